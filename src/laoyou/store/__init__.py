@@ -1,0 +1,1 @@
+"""All SQL: tables, migrations, jobs, and the caches in front of them."""

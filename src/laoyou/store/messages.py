@@ -1,0 +1,127 @@
+"""The message log."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, and_, bindparam, delete, func, select, tuple_, update
+from sqlalchemy.dialects.sqlite import insert
+
+from laoyou.domain.messages import Message, Page, Stage
+from laoyou.domain.people import Bond
+from laoyou.store import paging
+from laoyou.store.database import Tx
+from laoyou.store.schema import chat_logs as log
+from laoyou.store.schema import localise, offset_of
+
+SPOKEN = and_(log.c.role.in_(["user", "assistant"]), func.coalesce(log.c.kept, "all") != "")
+"""Said by the person or the avatar, and not cleared: the only messages that reach a prompt."""
+
+_ADD = insert(log).on_conflict_do_nothing(["user", "message_id"])
+_PREVIOUS = (
+    select(log.c.conversation_id, log.c.at)
+    .where(log.c.user == bindparam("user"), log.c.avatar_id == bindparam("avatar_id"))
+    .where(log.c.at <= bindparam("at"))
+    .order_by(log.c.at.desc(), log.c.pk.desc())
+    .limit(1)
+)
+
+
+def scope(user: int, avatar_id: str | None) -> ColumnElement[bool]:
+    theirs = log.c.user == user
+    return theirs if avatar_id is None else and_(theirs, log.c.avatar_id == avatar_id)
+
+
+def build(rows: Sequence[Row[Any]]) -> list[Message]:
+    return [
+        Message(
+            pk=row.pk,
+            id=row.message_id,
+            avatar_id=row.avatar_id,
+            conversation_id=row.conversation_id,
+            role=row.role,
+            name=row.name,
+            at=localise(row.at, row.utc_offset),
+            content=row.content,
+            text=row.content if row.kept is None else row.kept,
+            stage=Stage(row.stage),
+            failures=row.failures,
+        )
+        for row in rows
+    ]
+
+
+def add(tx: Tx, user: int, messages: Sequence[Message], held: Sequence[bool]) -> None:
+    """Store the messages whose ids are new to this person."""
+    rows = [
+        {
+            "user": user,
+            "avatar_id": message.avatar_id,
+            "message_id": message.id,
+            "conversation_id": message.conversation_id,
+            "role": message.role,
+            "name": message.name,
+            "at": message.at,
+            "utc_offset": offset_of(message.at),
+            "stage": message.stage,
+            "held": waits,
+            "failures": 0,
+            "kept": None if message.text == message.content != "" else message.text,
+            "content": message.content,
+        }
+        for message, waits in zip(messages, held, strict=True)
+    ]
+    tx.execute(_ADD, rows)
+
+
+def previous(tx: Tx, bond: Bond, message: Message) -> Message | None:
+    """The spoken message before this one."""
+    before = tuple_(log.c.at, log.c.pk) < (message.at, message.pk)
+    return next(iter(_latest(tx, 1, scope(bond.user, bond.avatar_id), SPOKEN, before)), None)
+
+
+def last_heard(tx: Tx, bond: Bond, until: datetime) -> tuple[str, datetime] | None:
+    """The conversation and time of the latest message of any kind."""
+    found = tx.execute(_PREVIOUS, {"user": bond.user, "avatar_id": bond.avatar_id, "at": until})
+    return found.tuples().first()
+
+
+def by_id(tx: Tx, user: int, message_id: str) -> Message | None:
+    return next(iter(_latest(tx, 1, log.c.user == user, log.c.message_id == message_id)), None)
+
+
+def by_pks(tx: Tx, pks: Collection[int]) -> list[Message]:
+    return build(tx.execute(select(log).where(log.c.pk.in_(pks)).order_by(log.c.at, log.c.pk)).all())
+
+
+def _latest(tx: Tx, limit: int | None, *conditions: ColumnElement[bool]) -> list[Message]:
+    query = select(log).where(*conditions).order_by(log.c.at.desc(), log.c.pk.desc()).limit(limit)
+    return build(tx.execute(query).all())[::-1]
+
+
+def recent(tx: Tx, bond: Bond, limit: int, until: datetime) -> list[Message]:
+    """The latest spoken messages, oldest first."""
+    return _latest(tx, limit, scope(bond.user, bond.avatar_id), SPOKEN, log.c.at <= until)
+
+
+def latest_turn(tx: Tx, bond: Bond) -> Message | None:
+    return next(iter(_latest(tx, 1, scope(bond.user, bond.avatar_id), SPOKEN, log.c.role == "user")), None)
+
+
+def conversation(tx: Tx, bond: Bond, conversation_id: str) -> list[Message]:
+    """Its spoken messages, oldest first."""
+    found = _latest(tx, None, log.c.user == bond.user, log.c.conversation_id == conversation_id, SPOKEN)
+    return [message for message in found if message.avatar_id == bond.avatar_id]
+
+
+def page(tx: Tx, user: int, avatar_id: str | None, limit: int, cursor: str | None) -> Page[Message]:
+    return paging.newest_first(tx, select(log).where(scope(user, avatar_id)), log, limit, cursor, build)
+
+
+def conceal_all(tx: Tx, user: int, avatar_id: str | None) -> None:
+    """Keep the messages for the person to read, and out of every prompt, extraction and search."""
+    tx.execute(update(log).where(scope(user, avatar_id)).values(kept="", stage=Stage.EXTRACTED, held=False))
+
+
+def remove_all(tx: Tx, user: int, avatar_id: str | None) -> None:
+    tx.execute(delete(log).where(scope(user, avatar_id)))

@@ -1,0 +1,161 @@
+"""The first tables."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "changes",
+        sa.Column("topic", sa.Text(), nullable=False),
+        sa.Column("serial", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("topic"),
+    )
+    op.create_index(op.f("ix_changes_serial"), "changes", ["serial"], unique=False)
+    op.create_table(
+        "settings",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "users",
+        sa.Column("pk", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("forgettings", sa.Integer(), server_default="0", nullable=False),
+        sa.PrimaryKeyConstraint("pk"),
+        sa.UniqueConstraint("user_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "chat_logs",
+        sa.Column("pk", sa.Integer(), nullable=False),
+        sa.Column("user", sa.Integer(), nullable=False),
+        sa.Column("avatar_id", sa.Text(), nullable=False),
+        sa.Column("message_id", sa.Text(), nullable=False),
+        sa.Column("conversation_id", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("utc_offset", sa.Integer(), nullable=False),
+        sa.Column("stage", sa.Integer(), nullable=False),
+        sa.Column("held", sa.Boolean(), nullable=False),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("kept", sa.Text(), nullable=True),
+        sa.Column("content", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["user"], ["users.pk"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("pk"),
+        sa.UniqueConstraint("user", "message_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_chat_logs_bond", "chat_logs", ["user", "avatar_id", "at"], unique=False)
+    op.create_index("ix_chat_logs_conversation", "chat_logs", ["user", "conversation_id", "at"], unique=False)
+    op.create_index(
+        "ix_chat_logs_held", "chat_logs", ["held", "role"], unique=False, sqlite_where=sa.text("held = 1")
+    )
+    op.create_index(
+        "ix_chat_logs_stage", "chat_logs", ["user", "avatar_id", "stage", "held", "role"], unique=False
+    )
+    op.create_index("ix_chat_logs_user", "chat_logs", ["user", "at"], unique=False)
+    op.create_table(
+        "consents",
+        sa.Column("pk", sa.Integer(), nullable=False),
+        sa.Column("user", sa.Integer(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("wording", sa.Text(), nullable=False),
+        sa.Column("given_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["user"], ["users.pk"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("pk"),
+    )
+    op.create_index("ix_consents_user", "consents", ["user"], unique=False)
+    op.create_table(
+        "jobs",
+        sa.Column("pk", sa.Integer(), nullable=False),
+        sa.Column("user", sa.Integer(), nullable=False),
+        sa.Column("avatar_id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("due_at", sa.BigInteger(), nullable=False),
+        sa.Column("requests", sa.Integer(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("leased_until", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(["user"], ["users.pk"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("pk"),
+        sa.UniqueConstraint("user", "avatar_id", "kind"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_jobs_due_at"), "jobs", ["due_at"], unique=False)
+    op.create_table(
+        "refreshes",
+        sa.Column("user", sa.Integer(), nullable=False),
+        sa.Column("avatar_id", sa.Text(), nullable=False),
+        sa.Column("last_updated", sa.BigInteger(), nullable=True),
+        sa.Column("prompt_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("completion_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("extraction_error", sa.Text(), nullable=True),
+        sa.Column("chat_error", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["user"], ["users.pk"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user", "avatar_id"),
+    )
+    op.create_table(
+        "tokens",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("user", sa.Integer(), nullable=False),
+        sa.Column("limited", sa.Boolean(), nullable=False),
+        sa.Column("expires_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["user"], ["users.pk"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("digest"),
+    )
+    op.create_index("ix_tokens_expiry", "tokens", ["expires_at"], unique=False)
+    op.create_index("ix_tokens_user", "tokens", ["user"], unique=False)
+    op.create_table(
+        "user_faces",
+        sa.Column("pk", sa.Integer(), nullable=False),
+        sa.Column("user", sa.Integer(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("template", sa.LargeBinary(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["user"], ["users.pk"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("pk"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_user_faces_user", "user_faces", ["user"], unique=False)
+    op.create_table(
+        "user_memories",
+        sa.Column("pk", sa.Integer(), nullable=False),
+        sa.Column("user", sa.Integer(), nullable=False),
+        sa.Column("avatar_id", sa.Text(), nullable=False),
+        sa.Column("memory_id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("utc_offset", sa.Integer(), nullable=False),
+        sa.Column("importance", sa.Float(), nullable=False),
+        sa.Column("open", sa.Boolean(), nullable=False),
+        sa.Column("conversation_id", sa.Text(), nullable=True),
+        sa.Column("digest", sa.BigInteger(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["user"], ["users.pk"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("pk"),
+        sa.UniqueConstraint("memory_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        "ix_user_memories_bond", "user_memories", ["user", "avatar_id", "kind", "at"], unique=False
+    )
+    op.create_index("ix_user_memories_digest", "user_memories", ["user", "digest"], unique=False)
+    op.create_index("ix_user_memories_user", "user_memories", ["user", "at"], unique=False)
+    op.create_table(
+        "memory_sources",
+        sa.Column("memory", sa.Integer(), nullable=False),
+        sa.Column("message", sa.Integer(), nullable=False),
+        sa.Column("quote", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["memory"], ["user_memories.pk"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["message"], ["chat_logs.pk"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("memory", "message"),
+    )
+    op.create_index(op.f("ix_memory_sources_message"), "memory_sources", ["message"], unique=False)

@@ -1,0 +1,196 @@
+"""The tables as they are today. Every change here needs a new file in `migrations/versions`."""
+
+from datetime import UTC, datetime, timedelta, timezone
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Dialect,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+    text,
+)
+
+REVISION = "0001"
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MICROSECOND = timedelta(microseconds=1)
+
+
+class Instant(TypeDecorator[datetime]):
+    """A moment as microseconds since 1970, which sorts rightly whatever the speaker's time zone."""
+
+    impl = BigInteger
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> int | None:
+        return None if value is None else (value - EPOCH) // MICROSECOND
+
+    def process_result_value(self, value: int | None, dialect: Dialect) -> datetime | None:
+        return None if value is None else EPOCH + value * MICROSECOND
+
+
+def offset_of(at: datetime) -> int:
+    return int((at.utcoffset() or timedelta()).total_seconds())
+
+
+def localise(at: datetime, offset: int) -> datetime:
+    return at.astimezone(timezone(timedelta(seconds=offset)))
+
+
+def _owner(*, primary_key: bool = False) -> Column[int]:
+    """Everything that is kept about a person goes when their row in `users` goes."""
+    return Column("user", ForeignKey("users.pk", ondelete="CASCADE"), nullable=False, primary_key=primary_key)
+
+
+def _required(name: str, kind: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False)
+
+
+metadata = MetaData()
+
+settings = Table("settings", metadata, Column("name", Text, primary_key=True), _required("value", Text))
+
+changes = Table(
+    "changes",
+    metadata,
+    Column("topic", Text, primary_key=True),
+    Column("serial", BigInteger, nullable=False, index=True),
+)
+
+users = Table(
+    "users",
+    metadata,
+    Column("pk", Integer, primary_key=True),
+    Column("user_id", Text, nullable=False, unique=True),
+    Column("name", Text),
+    _required("created_at", Instant),
+    Column("forgettings", Integer, nullable=False, server_default="0"),
+    sqlite_autoincrement=True,
+)
+
+consents = Table(
+    "consents",
+    metadata,
+    Column("pk", Integer, primary_key=True),
+    _owner(),
+    _required("subject", Text),
+    _required("wording", Text),
+    _required("given_at", Instant),
+    Index("ix_consents_user", "user"),
+)
+
+user_faces = Table(
+    "user_faces",
+    metadata,
+    Column("pk", Integer, primary_key=True),
+    _owner(),
+    _required("model", Text),
+    _required("template", LargeBinary),
+    _required("created_at", Instant),
+    Index("ix_user_faces_user", "user"),
+    sqlite_autoincrement=True,
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    _owner(),
+    _required("limited", Boolean),
+    _required("expires_at", Instant),
+    Index("ix_tokens_user", "user"),
+    Index("ix_tokens_expiry", "expires_at"),
+)
+
+chat_logs = Table(
+    "chat_logs",
+    metadata,
+    Column("pk", Integer, primary_key=True),
+    _owner(),
+    _required("avatar_id", Text),
+    _required("message_id", Text),
+    _required("conversation_id", Text),
+    _required("role", Text),
+    Column("name", Text),
+    _required("at", Instant),
+    _required("utc_offset", Integer),
+    _required("stage", Integer),
+    _required("held", Boolean),
+    _required("failures", Integer),
+    Column("kept", Text),  # what is left of the content after a clear or a "forget"; null: all of it
+    _required("content", Text),
+    UniqueConstraint("user", "message_id"),
+    Index("ix_chat_logs_user", "user", "at"),
+    Index("ix_chat_logs_bond", "user", "avatar_id", "at"),
+    Index("ix_chat_logs_conversation", "user", "conversation_id", "at"),
+    Index("ix_chat_logs_stage", "user", "avatar_id", "stage", "held", "role"),
+    Index("ix_chat_logs_held", "held", "role", sqlite_where=text("held = 1")),
+    sqlite_autoincrement=True,
+)
+
+user_memories = Table(
+    "user_memories",
+    metadata,
+    Column("pk", Integer, primary_key=True),
+    _owner(),
+    _required("avatar_id", Text),
+    Column("memory_id", Text, nullable=False, unique=True),
+    _required("kind", Text),
+    _required("origin", Text),
+    _required("at", Instant),
+    _required("utc_offset", Integer),
+    _required("importance", Float),
+    _required("open", Boolean),
+    Column("conversation_id", Text),
+    _required("digest", BigInteger),  # the same for texts that differ only in punctuation or script
+    _required("text", Text),
+    Index("ix_user_memories_digest", "user", "digest"),
+    Index("ix_user_memories_user", "user", "at"),
+    Index("ix_user_memories_bond", "user", "avatar_id", "kind", "at"),
+    sqlite_autoincrement=True,
+)
+
+memory_sources = Table(
+    "memory_sources",
+    metadata,
+    Column("memory", ForeignKey("user_memories.pk", ondelete="CASCADE"), primary_key=True),
+    Column("message", ForeignKey("chat_logs.pk", ondelete="CASCADE"), primary_key=True, index=True),
+    _required("quote", Text),
+)
+
+refreshes = Table(
+    "refreshes",
+    metadata,
+    _owner(primary_key=True),
+    Column("avatar_id", Text, primary_key=True),
+    Column("last_updated", Instant),
+    _required("prompt_tokens", BigInteger),
+    _required("completion_tokens", BigInteger),
+    Column("extraction_error", Text),
+    Column("chat_error", Text),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("pk", Integer, primary_key=True),
+    _owner(),
+    _required("avatar_id", Text),
+    _required("kind", Text),
+    Column("due_at", Instant, nullable=False, index=True),
+    _required("requests", Integer),
+    _required("attempts", Integer),
+    Column("leased_until", Instant),
+    UniqueConstraint("user", "avatar_id", "kind"),
+    sqlite_autoincrement=True,
+)
