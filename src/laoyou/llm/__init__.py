@@ -1,0 +1,1 @@
+"""The one client for the operator's OpenAI-compatible endpoint."""

@@ -1,0 +1,36 @@
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from laoyou.domain.errors import Unavailable
+
+Vector = NDArray[np.float32]
+
+
+def unit(vectors: Vector) -> Vector:
+    scaled: Vector = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return scaled
+
+
+class Network:
+    """An ONNX model with one input, run on the caller's thread: requests share the cores between them."""
+
+    def __init__(self, path: Path, entries: dict[str, str] | None = None) -> None:
+        import onnxruntime
+        from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidGraph, InvalidProtobuf
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        for name, value in (entries or {}).items():
+            options.add_session_config_entry(name, value)
+        try:
+            self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        except (Fail, InvalidGraph, InvalidProtobuf):
+            raise Unavailable(f"{path} is not a whole ONNX model. Delete or replace it.") from None
+        self._input: str = self._session.get_inputs()[0].name
+
+    def __call__(self, values: Vector) -> Vector:
+        output: Vector = self._session.run(None, {self._input: values})[0]
+        return output
