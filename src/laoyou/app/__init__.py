@@ -1,0 +1,1 @@
+"""The public object, its settings and wiring, and the use cases that cross rooms."""

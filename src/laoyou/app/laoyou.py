@@ -1,0 +1,100 @@
+"""The public object. The command line, REST and the WebSocket all go through it."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from laoyou.app import settings
+from laoyou.app.chat import Chat
+from laoyou.app.faces import Faces
+from laoyou.app.history import History
+from laoyou.app.memory import Memories
+from laoyou.app.people import People
+from laoyou.app.rooms import Rooms
+from laoyou.app.worker import Worker
+from laoyou.domain.clock import Clock, local_now
+from laoyou.domain.errors import Unavailable
+from laoyou.memory import backlog
+from laoyou.store import jobs
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Models:
+    """The name of each model in use. A local one is None while it loads, or if `problems` says why."""
+
+    face: str | None
+    text: str | None
+    language: str | None
+    problems: list[str]
+
+
+class Laoyou:
+    """A store, and all that can be done with it. One object serves any number of threads.
+
+    Keywords override the `LAOYOU_…` variables of the same name. With `background` off, queued work is left
+    for another process, or for `memory.extract`.
+    """
+
+    def __init__(
+        self,
+        data: str | Path | None = None,
+        *,
+        background: bool = True,
+        clock: Clock = local_now,
+        **given: Any,
+    ) -> None:
+        self.settings = settings.load(**given, **({} if data is None else {"data": data}))
+        self._rooms = rooms = Rooms(self.settings, clock)
+        self.operator_key = rooms.operator_key
+        self.people = People(rooms)
+        self.faces = Faces(rooms)
+        self.history = History(rooms)
+        self.memory = Memories(rooms)
+        self.chat = Chat(rooms, self.memory)
+        self._worker = Worker(rooms, self.memory.perform)
+        if background:
+            self._resume()
+            self._worker.start()
+
+    def _resume(self) -> None:
+        """Take up what the last run left. A restart often follows a fix, so failed work is tried at once."""
+        rooms = self._rooms
+        with rooms.db.write() as tx:
+            jobs.stop_backing_off(tx, rooms.clock())
+        if self.settings.llm_url:
+            backlog.resume(rooms.db, rooms.clock())
+        try:
+            rooms.db.scrub()
+        except Unavailable as error:
+            log.warning("%s", error)
+
+    def warm_up(self) -> None:
+        """Download and load the models now, where each would otherwise wait for its first use."""
+        rooms = self._rooms
+        rooms.face_model.if_available()
+        llm = rooms.llm
+        rooms.text_model.if_available()
+        if not llm:
+            rooms.salience.judge(["你好"])
+
+    def models(self) -> Models:
+        face, text = self._rooms.face_model, self._rooms.text_model
+        return Models(
+            face.loaded.name if face.loaded else None,
+            text.loaded.name if text.loaded else None,
+            self.settings.llm_model,
+            [problem for problem in (face.problem, text.problem) if problem],
+        )
+
+    def close(self) -> None:
+        self._worker.stop()
+        self._rooms.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,112 @@
+"""Runs the queue's jobs beside the live requests."""
+
+import logging
+import threading
+import traceback
+from collections.abc import Callable
+from datetime import timedelta
+
+from laoyou.app.rooms import Rooms
+from laoyou.domain.errors import LaoyouError, Unavailable
+from laoyou.store import jobs, progress
+from laoyou.store.jobs import Job
+
+AT_ONCE = 3
+"""Jobs mostly wait for the language model, and one that hangs must not hold up other people."""
+POLL_SECONDS = 0.5
+LEASE = timedelta(seconds=6)
+FIRST_RETRY = timedelta(seconds=5)
+LONGEST_RETRY = timedelta(minutes=10)
+log = logging.getLogger(__name__)
+
+
+def backoff(attempts: int) -> timedelta:
+    return min(FIRST_RETRY * (1 << min(attempts, 10)), LONGEST_RETRY)
+
+
+class Worker:
+    def __init__(self, rooms: Rooms, perform: Callable[[Job], None]) -> None:
+        self._rooms, self._perform = rooms, perform
+        self._running: dict[Job, threading.Thread] = {}
+        self._renew_at = rooms.clock()
+        self._stopping = threading.Event()
+        self._wake = threading.Event()
+        rooms.db.changes.listen(self._notice)
+        self._thread = threading.Thread(target=self._dispatch, name="laoyou-worker", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        """A job that is still waiting for the model is abandoned: its lease runs out, and it runs again."""
+        self._stopping.set()
+        self._wake.set()
+        if self._thread.is_alive():
+            self._thread.join()
+        for thread in self._running.values():
+            thread.join(POLL_SECONDS)
+
+    def _notice(self, topics: set[str]) -> None:
+        if jobs.TOPIC in topics:
+            self._wake.set()
+
+    def _dispatch(self) -> None:
+        while not self._stopping.is_set():
+            self._wake.clear()
+            self._running = {job: thread for job, thread in self._running.items() if thread.is_alive()}
+            try:
+                self._renew_leases()
+                while len(self._running) < AT_ONCE and (job := self._claim()):
+                    self._running[job] = threading.Thread(target=self._run, args=[job], daemon=True)
+                    self._running[job].start()
+            except Unavailable as error:
+                log.warning("%s", error)
+                self._stopping.wait(FIRST_RETRY.total_seconds())
+            self._wake.wait(POLL_SECONDS)
+
+    def _renew_leases(self) -> None:
+        now = self._rooms.clock()
+        if self._running and now >= self._renew_at:
+            with self._rooms.db.write() as tx:
+                jobs.lease(tx, self._running, now + LEASE)
+            self._renew_at = now + LEASE / 3
+
+    def _claim(self) -> Job | None:
+        now = self._rooms.clock()
+        with self._rooms.db.read() as tx:
+            if not jobs.any_ready(tx, now, self._running):
+                return None
+        with self._rooms.db.write() as tx:
+            return jobs.claim(tx, now, now + LEASE, self._running)
+
+    def _run(self, job: Job) -> None:
+        failure = None
+        try:
+            self._perform(job)
+        except Exception as error:  # noqa: BLE001  (the job boundary)
+            failure = error
+        if self._stopping.is_set() and failure:
+            return
+        try:
+            self._settle(job, failure)
+        except Unavailable as error:
+            log.warning("%s", error)  # the lease runs out, and the job runs again
+        self._wake.set()
+
+    def _settle(self, job: Job, failure: Exception | None) -> None:
+        with self._rooms.db.write() as tx:
+            if failure is None:
+                jobs.finish(tx, job)
+                return
+            delay = backoff(job.attempts)
+            jobs.retry(tx, job, self._rooms.clock() + delay)
+            # An error's own words may quote a message, so the log has only its kind and place.
+            kind = type(failure).__name__
+            log.warning(
+                "A %s job failed (%s) and runs again in %s. See /api/memory/status.", job.kind, kind, delay
+            )
+            if isinstance(failure, LaoyouError):
+                progress.record(tx, job.bond, extraction_error=str(failure))
+            else:
+                log.error("%s", "".join(traceback.format_tb(failure.__traceback__)))
+                progress.record(tx, job.bond, extraction_error=f"laoyou failed ({kind}). See its log.")

@@ -1,0 +1,1 @@
+"""Who is speaking: faces, tickets and keys."""

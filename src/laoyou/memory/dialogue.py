@@ -1,0 +1,77 @@
+"""The prompts with which the digital human answers and greets."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from laoyou.domain.memories import Memory
+from laoyou.domain.messages import Language, Message
+from laoyou.language.script import one_line
+from laoyou.language.spans import span
+from laoyou.llm.protocol import Line
+from laoyou.memory import block
+from laoyou.memory.prompts import phrase, prompt
+
+TOPICS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    """What the digital human knows as it is about to speak."""
+
+    name: str | None
+    language: Language
+    now: datetime
+    block: str
+    recent: Sequence[Message]
+
+
+def topics(facts: Sequence[Memory], last_turn: Message | None) -> list[Memory]:
+    """What to ask about: what the last conversation left open, then the rest of its news, then anything."""
+
+    def rank(fact: Memory) -> tuple[bool, bool]:
+        is_latest = last_turn is not None and fact.conversation_id == last_turn.conversation_id
+        return not is_latest, not (is_latest and fact.open)
+
+    return sorted(block.by_priority(facts), key=rank)[:TOPICS]
+
+
+def _system(scene: Scene, persona: str | None) -> Line:
+    """One system message, with what changes least at its start."""
+    parts = [persona or prompt("chat", scene.language)]
+    if scene.name:
+        parts.append(phrase("name", scene.language, name=json.dumps(scene.name, ensure_ascii=False)))
+    parts += [phrase("today", scene.language, date=f"{scene.now:%Y-%m-%d %A}"), scene.block]
+    return Line("system", "\n".join(filter(None, parts)))
+
+
+def for_reply(scene: Scene, message: str, persona: str | None) -> list[Line]:
+    """Roles alternate from a user's line, since some chat templates refuse anything else."""
+    lines = [_system(scene, persona)]
+    for line in [*(Line(said.role, said.text) for said in scene.recent), Line("user", message)]:
+        if line.role == lines[-1].role:
+            lines[-1] = Line(line.role, f"{lines[-1].text}\n{line.text}")
+            continue
+        if line.role == "assistant" and len(lines) == 1:
+            lines.append(Line("user", phrase("sat_down", scene.language)))
+        lines.append(line)
+    return lines
+
+
+def for_greeting(
+    scene: Scene, away: timedelta | None, ask: Sequence[Memory], persona: str | None
+) -> list[Line]:
+    language = scene.language
+    parts = [prompt("greet", language)]
+    parts.append(
+        phrase("first_visit", language)
+        if away is None
+        else phrase("since", language, span=span(away, language))
+    )
+    if ask:
+        parts += [phrase("left_open", language), *block.numbered(block.dated(fact, language) for fact in ask)]
+    if scene.recent:
+        parts.append(phrase("last_words", language))
+        parts += [f"> {phrase(said.role, language)}: {one_line(said.text)}" for said in scene.recent]
+    return [_system(scene, persona), Line("user", "\n".join(parts))]
