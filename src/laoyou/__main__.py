@@ -1,0 +1,3 @@
+from laoyou.cli.main import app
+
+app(prog_name="laoyou")

@@ -1,0 +1,1 @@
+"""REST, the WebSocket and the page. A route parses, authorises, calls one use case and formats."""

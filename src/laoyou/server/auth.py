@@ -1,0 +1,77 @@
+"""Logging in and registering by face, over REST."""
+
+from datetime import datetime
+from typing import Annotated, Self
+
+from fastapi import APIRouter, File, Form, Request, UploadFile
+from pydantic import BaseModel
+
+from laoyou.app.faces import WORDING
+from laoyou.domain.faces import Sighting, Verdict
+from laoyou.server.common import Body, Service, Who
+from laoyou.server.gate import bearer
+
+router = APIRouter(prefix="/api/auth", tags=["faces"])
+
+
+class Seen(BaseModel):
+    status: Verdict
+    user_id: str | None = None
+    user_name: str | None = None
+    token: str | None = None
+    expires_at: datetime | None = None
+    ticket: str | None = None
+
+    @classmethod
+    def of(cls, sighting: Sighting) -> Self:
+        login = sighting.login
+        if login is None:
+            return cls(status=sighting.status, ticket=sighting.ticket)
+        return cls(
+            status=sighting.status,
+            user_id=login.user.user_id,
+            user_name=login.user.name,
+            token=login.token,
+            expires_at=login.expires_at,
+        )
+
+
+class Answer(Body):
+    ticket: str
+    answer: str
+
+
+@router.post("/login_face", response_model_exclude_none=True)
+def login_face(laoyou: Service, who: Who, frame: UploadFile) -> Seen:
+    who.require_operator()
+    return Seen.of(laoyou.faces.login(frame.file.read()))
+
+
+@router.post("/register_face", response_model_exclude_none=True)
+def register_face(
+    laoyou: Service,
+    who: Who,
+    user_name: Annotated[str, Form()],
+    consent: Annotated[bool, Form()] = False,
+    frame: Annotated[list[UploadFile] | None, File()] = None,
+    ticket: Annotated[str | None, Form()] = None,
+    user_id: Annotated[str | None, Form()] = None,
+    wording: Annotated[str, Form(description="The words to which the person agreed.")] = WORDING,
+) -> Seen:
+    who.require_operator()
+    frames = [upload.file.read() for upload in frame or ()]
+    login = laoyou.faces.register(
+        user_name, frames, consent=consent, ticket=ticket, user_id=user_id, wording=wording
+    )
+    return Seen.of(Sighting(Verdict.KNOWN, login))
+
+
+@router.post("/confirm", response_model_exclude_none=True)
+def confirm(laoyou: Service, who: Who, body: Answer) -> Seen:
+    who.require_operator()
+    return Seen.of(Sighting(Verdict.KNOWN, laoyou.faces.confirm(body.ticket, body.answer)))
+
+
+@router.post("/logout", status_code=204)
+def logout(laoyou: Service, request: Request) -> None:
+    laoyou.people.log_out(bearer(request.headers))

@@ -1,0 +1,102 @@
+"""`/ws/face`: frames in, and for each frame handled, who is there."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any
+
+from anyio import CancelScope
+from fastapi import APIRouter, WebSocket, WebSocketDisconnect, status
+from pydantic import BaseModel, ValidationError
+from starlette.concurrency import run_in_threadpool
+
+from laoyou.app.camera import Camera
+from laoyou.app.laoyou import Laoyou
+from laoyou.domain.errors import Invalid, LaoyouError
+from laoyou.domain.faces import Verdict
+from laoyou.domain.people import OPERATOR
+from laoyou.server.auth import Seen
+from laoyou.server.errors import describe
+
+HELLO_SECONDS = 10
+TICK_SECONDS = 1
+
+router = APIRouter()
+
+
+class _Hello(BaseModel):
+    key: str
+
+
+@router.websocket("/ws/face")
+async def face(socket: WebSocket) -> None:
+    laoyou: Laoyou = socket.app.state.laoyou
+    await socket.accept()
+    with suppress(WebSocketDisconnect):
+        if not await _is_admitted(socket, laoyou):
+            await socket.close(status.WS_1008_POLICY_VIOLATION, 'Send {"key": <the operator\'s key>} first.')
+            return
+        await socket.send_json({"ready": True})
+        camera = laoyou.faces.camera()
+        latest: asyncio.Queue[bytes | str | None] = asyncio.Queue(1)
+        listener = asyncio.create_task(_listen(socket, latest))
+        try:
+            await _watch(socket, camera, latest, listener)
+        finally:
+            listener.cancel()
+            with CancelScope(shield=True):
+                await run_in_threadpool(camera.close)
+
+
+async def _is_admitted(socket: WebSocket, laoyou: Laoyou) -> bool:
+    try:
+        first = await asyncio.wait_for(socket.receive(), HELLO_SECONDS)
+        if first["type"] == "websocket.disconnect":
+            raise WebSocketDisconnect
+        hello = _Hello.model_validate_json(first.get("text") or "")
+    except (TimeoutError, ValidationError):
+        return False
+    return laoyou.people.cached_holder(hello.key) is OPERATOR
+
+
+async def _listen(socket: WebSocket, latest: asyncio.Queue[bytes | str | None]) -> None:
+    """Keep only the newest frame, so that a slow machine answers about now. None marks the end."""
+    while True:
+        message = await socket.receive()
+        ended = message["type"] == "websocket.disconnect"
+        if latest.full():
+            latest.get_nowait()
+        latest.put_nowait(None if ended else message.get("text") or message.get("bytes") or b"")
+        if ended:
+            return
+
+
+async def _watch(
+    socket: WebSocket, camera: Camera, latest: asyncio.Queue[bytes | str | None], listener: asyncio.Task[None]
+) -> None:
+    while True:
+        try:
+            frame = await asyncio.wait_for(latest.get(), TICK_SECONDS)
+        except TimeoutError:
+            await run_in_threadpool(camera.tick)
+            continue
+        if frame is None:
+            return
+        reply = await run_in_threadpool(_look, camera, frame)
+        if not listener.done():
+            await socket.send_json(reply)
+
+
+def _look(camera: Camera, frame: bytes | str) -> dict[str, Any]:
+    """One bad frame gets an error as its reply, and the stream goes on."""
+    try:
+        if isinstance(frame, str):
+            raise Invalid("A frame is a binary message, not text. Send the JPEG's bytes.", code="bad_frame")
+        view = camera.see(frame)
+    except LaoyouError as error:
+        return {"faces": [], "status": Verdict.NO_FACE, "prompt": None, **describe(error)}
+    return {
+        "faces": [{"box": face.box, "track": face.track} for face in view.faces],
+        "prompt": None,
+        "visit": view.visit,
+        **Seen.of(view.sighting).model_dump(mode="json", exclude_none=True),
+    }

@@ -1,0 +1,109 @@
+"""Chat and the greeting. The model's answer is relayed on the event loop, so a slow one holds no thread."""
+
+import json
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from anyio import CancelScope
+from fastapi import APIRouter
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, Field
+from starlette.concurrency import run_in_threadpool
+from starlette.types import Receive, Scope, Send
+
+from laoyou.app.chat import Chat, Turn
+from laoyou.domain.errors import LaoyouError, ModelFailed
+from laoyou.domain.messages import Language
+from laoyou.server.common import BondBody, Service, Who
+from laoyou.server.errors import describe
+
+router = APIRouter(prefix="/api/chat", tags=["chat"])
+
+
+class Speak(BondBody):
+    stream: bool = False
+    timezone: ZoneInfo | None = Field(None, description="The person's, such as Asia/Shanghai.")
+
+
+class Say(Speak):
+    message: str
+    id: str | None = Field(None, description="The caller's own. A retry with it stores no second turn.")
+
+
+class Greet(Speak):
+    language: Language | None = Field(None, description="For a person who has not yet said anything.")
+
+
+class Reply(BaseModel):
+    reply: str
+
+
+@router.post("", response_model=Reply)
+async def chat(laoyou: Service, who: Who, body: Say) -> Reply | StreamingResponse:
+    user_id = who.subject(body.user_id)
+    turn = await run_in_threadpool(
+        laoyou.chat.begin, user_id, body.message, body.avatar_id, message_id=body.id, zone=body.timezone
+    )
+    return await _answer(_relay(laoyou.chat, turn), body.stream)
+
+
+@router.post("/greet", response_model=Reply)
+async def greet(laoyou: Service, who: Who, body: Greet) -> Reply | StreamingResponse:
+    user_id = who.subject(body.user_id)
+    turn = await run_in_threadpool(
+        laoyou.chat.begin_greeting, user_id, body.avatar_id, language=body.language, zone=body.timezone
+    )
+    return await _answer(_relay(laoyou.chat, turn), body.stream)
+
+
+async def _relay(chat: Chat, turn: Turn) -> AsyncGenerator[str, None]:
+    """The reply's pieces. What was relayed is on disk before this ends, however it ends."""
+    said: list[str] = []
+    failure, whole = None, False
+    try:
+        async with aclosing(chat.stream(turn)) as pieces:
+            async for piece in pieces:
+                said.append(piece)
+                yield piece
+        whole = True
+    except ModelFailed as error:
+        failure = error
+        raise
+    finally:
+        with CancelScope(shield=True):
+            await run_in_threadpool(chat.finish, turn, "".join(said), failure, whole=whole)
+
+
+async def _answer(pieces: AsyncGenerator[str, None], stream: bool) -> Reply | StreamingResponse:
+    if not stream:
+        return Reply(reply="".join([piece async for piece in pieces]))
+    return _Events(await anext(pieces), pieces)  # a failure before the first piece still gets its status
+
+
+class _Events(StreamingResponse):
+    def __init__(self, first: str, rest: AsyncGenerator[str, None]) -> None:
+        headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+        super().__init__(self._events(first), headers=headers, media_type="text/event-stream")
+        self._rest = rest
+
+    async def _events(self, first: str) -> AsyncGenerator[str, None]:
+        said = [first]
+        yield _event({"delta": first})
+        try:
+            async for piece in self._rest:
+                said.append(piece)
+                yield _event({"delta": piece})
+        except LaoyouError as error:
+            yield _event(describe(error))
+        else:
+            yield _event({"reply": "".join(said)})
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async with aclosing(self._rest):  # a caller who hangs up ends the request to the model
+            await super().__call__(scope, receive, send)
+
+
+def _event(data: dict[str, Any]) -> str:
+    return f"data: {json.dumps(data)}\n\n"

@@ -1,0 +1,81 @@
+from datetime import datetime
+
+from fastapi import APIRouter
+from pydantic import BaseModel, ConfigDict
+
+from laoyou.domain.messages import NewMessage, Role
+from laoyou.server.common import BondBody, LocalTime, Service, Who
+
+router = APIRouter(prefix="/api/history", tags=["history"])
+
+
+class MessageIn(BaseModel):
+    """Other fields are let pass, so that messages can be sent on as a chat API gave them."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    role: Role
+    content: str
+    id: str | None = None
+    name: str | None = None
+    at: datetime | None = None
+    conversation_id: str | None = None
+
+
+class Append(BondBody):
+    messages: list[MessageIn]
+
+
+class Appended(BaseModel):
+    ids: list[str]
+
+
+class MessageOut(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    id: str
+    role: Role
+    content: str
+    at: LocalTime
+    avatar_id: str
+    conversation_id: str
+    name: str | None
+
+
+class Messages(BaseModel):
+    messages: list[MessageOut]
+    next_cursor: str | None
+
+
+class Summarise(BondBody):
+    conversation_id: str | None = None
+
+
+class Summary(BaseModel):
+    summary: str
+
+
+@router.post("/append")
+def append(laoyou: Service, who: Who, body: Append) -> Appended:
+    new = [NewMessage(**dict(message)) for message in body.messages]
+    return Appended(ids=laoyou.history.append(who.subject(body.user_id), new, body.avatar_id))
+
+
+@router.get("/fetch")
+def fetch(
+    laoyou: Service,
+    who: Who,
+    user_id: str | None = None,
+    avatar_id: str | None = None,
+    limit: int = 50,
+    cursor: str | None = None,
+) -> Messages:
+    page = laoyou.history.fetch(who.subject(user_id), avatar_id, limit, cursor)
+    return Messages(messages=list(map(MessageOut.model_validate, page.items)), next_cursor=page.next_cursor)
+
+
+@router.post("/summary")
+def summary(laoyou: Service, who: Who, body: Summarise) -> Summary:
+    return Summary(
+        summary=laoyou.history.summary(who.subject(body.user_id), body.avatar_id, body.conversation_id)
+    )
