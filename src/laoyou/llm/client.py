@@ -26,6 +26,7 @@ _BAD_ENDINGS = {
     "network_error": "The language model's provider failed part way (network_error). Try again.",
     "insufficient_system_resource": "The language model's provider ran out of capacity. Try again.",
 }
+_NOT_A_COMPLETION = "The answer from LAOYOU_LLM_URL is not a chat completion. The URL usually ends in /v1."
 
 
 class _Text(BaseModel):
@@ -69,7 +70,7 @@ class OpenAIChat:
             try:
                 body = self._post(request)
             except openai.APIStatusError as error:
-                if "response_format" not in request or "response_format" not in error.message:
+                if "response_format" not in request or "response_format" not in str(error.body):
                     raise
                 self._takes_json_mode = False  # the prompt asks for JSON as well
                 return self.complete(lines)
@@ -100,6 +101,8 @@ class OpenAIChat:
                 **self._request(lines), stream=True
             )
             async with chunks:
+                if "html" in chunks.response.headers.get("content-type", ""):
+                    raise ModelDown(_NOT_A_COMPLETION)
                 while chunk := await asyncio.wait_for(anext(chunks, None), self._seconds):
                     for choice in (chunk.choices or [])[:1]:
                         ending = choice.finish_reason or ending
@@ -137,12 +140,11 @@ class OpenAIChat:
         except openai.APIError as error:
             raise ModelFailed(f"The language model failed part way: {self._reason(error)}") from None
         except (ValidationError, json.JSONDecodeError):
-            raise ModelDown(
-                "The answer from LAOYOU_LLM_URL is not a chat completion. The URL usually ends in /v1."
-            ) from None
+            raise ModelDown(_NOT_A_COMPLETION) from None
 
     def _reason(self, error: openai.APIError) -> str:
-        reason = str(error.body.get("message", error.body) if isinstance(error.body, dict) else error.message)
+        body = error.body
+        reason = str(body.get("message", body) if isinstance(body, dict) else body or error.message)
         return (reason.replace(self._key, "…") if self._key else reason)[:300]
 
     def close(self) -> None:

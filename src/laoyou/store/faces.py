@@ -33,16 +33,13 @@ def add(tx: Tx, user: int, model: str, templates: Sequence[bytes], now: datetime
 def load(tx: Tx, model: str) -> list[tuple[int, bytes]]:
     """Owners and templates, each owner's together."""
     columns = select(user_faces.c.user, user_faces.c.template).where(user_faces.c.model == model)
-    return list(tx.execute(columns.order_by(user_faces.c.user, user_faces.c.pk)).tuples())
+    return [(user, sealed) for user, sealed in tx.execute(columns.order_by(user_faces.c.user, user_faces.c.pk))]
 
 
 def of(tx: Tx, user: int) -> list[tuple[str, bytes]]:
     """One person's templates, each with its model."""
-    return list(
-        tx.execute(
-            select(user_faces.c.model, user_faces.c.template).where(user_faces.c.user == user)
-        ).tuples()
-    )
+    theirs = select(user_faces.c.model, user_faces.c.template).where(user_faces.c.user == user)
+    return [(model, sealed) for model, sealed in tx.execute(theirs)]
 
 
 def model_in_use(tx: Tx) -> str | None:

@@ -82,8 +82,8 @@ def previous(tx: Tx, bond: Bond, message: Message) -> Message | None:
 
 def last_heard(tx: Tx, bond: Bond, until: datetime) -> tuple[str, datetime] | None:
     """The conversation and time of the latest message of any kind."""
-    found = tx.execute(_PREVIOUS, {"user": bond.user, "avatar_id": bond.avatar_id, "at": until})
-    return found.tuples().first()
+    row = tx.execute(_PREVIOUS, {"user": bond.user, "avatar_id": bond.avatar_id, "at": until}).first()
+    return (row.conversation_id, row.at) if row else None
 
 
 def by_id(tx: Tx, user: int, message_id: str) -> Message | None:
