@@ -13,7 +13,7 @@ expect.set_options(timeout=20_000)
 
 @pytest.fixture
 def browse(tmp_path):
-    """Opens a store's page in Chromium, whose camera plays `frames` in a loop. With none, it has no camera."""
+    """Opens a store's page in Chromium, whose camera plays `frames` in a loop. Without them it has none."""
     names = (os.getenv("LAOYOU_TEST_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
     chromium = next(filter(None, map(shutil.which, names)), None)
     if not chromium:

@@ -33,7 +33,9 @@ def add(tx: Tx, user: int, model: str, templates: Sequence[bytes], now: datetime
 def load(tx: Tx, model: str) -> list[tuple[int, bytes]]:
     """Owners and templates, each owner's together."""
     columns = select(user_faces.c.user, user_faces.c.template).where(user_faces.c.model == model)
-    return [(user, sealed) for user, sealed in tx.execute(columns.order_by(user_faces.c.user, user_faces.c.pk))]
+    return [
+        (user, sealed) for user, sealed in tx.execute(columns.order_by(user_faces.c.user, user_faces.c.pk))
+    ]
 
 
 def of(tx: Tx, user: int) -> list[tuple[str, bytes]]:
