@@ -97,5 +97,5 @@ def test_a_long_conversation_is_summarised_whole(laoyou, llm):
 
 def test_with_no_model_a_summary_is_the_sentences_that_matter(meaning, store):
     say(store, "a", "你好", "我下周要去青岛看海。", "谢谢")
-    assert store.history.summary("a") == "用户说：我下周要去青岛看海。"
+    assert store.history.summary("a") == "用户说：我下周要去青岛看海。（下周：2026-03-09 ~ 2026-03-15）"
     assert store.history.summary("nobody") == ""

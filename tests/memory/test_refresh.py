@@ -51,8 +51,8 @@ def test_a_round_leaves_the_turns_past_its_last_multiple(messages, every):
 def test_turns_are_only_counted_until_the_tenth_and_each_is_read_once(laoyou, llm):
     for line in [ALLERGY, *chatter(8)]:
         laoyou.chat.reply("a", line)
-    status = laoyou.memory.status("a")
-    assert (status.turns_since_refresh, status.pending_jobs, llm.extractions) == (9, 0, [])
+    settle(laoyou, "a")
+    assert (laoyou.memory.status("a").turns_since_refresh, llm.extractions) == (9, [])
     laoyou.chat.reply("a", "第十句")
     settle(laoyou, "a")
     assert len(llm.material()["messages"]) == 20  # with the tenth reply
@@ -69,7 +69,8 @@ def test_silence_reads_the_last_turns_and_talk_puts_it_off(laoyou, llm, clock):
     clock.skip(seconds=299)
     say(laoyou, "a", "我喜欢钓鱼")
     clock.skip(seconds=299)
-    assert laoyou.memory.status("a").pending_jobs == 0
+    settle(laoyou, "a")
+    assert llm.extractions == []
     clock.skip(seconds=1)
     settle(laoyou, "a")
     assert (len(llm.extractions), len(fact_texts(laoyou, "a"))) == (1, 2)
@@ -90,8 +91,9 @@ def test_a_failure_is_shown_and_the_work_is_retried(laoyou, llm, clock, failure)
     say(laoyou, "a", ALLERGY)
     with pytest.raises(ModelFailed):
         laoyou.memory.extract("a")
+    eventually(lambda: laoyou.memory.status("a").pending_jobs == 1)
     status = laoyou.memory.status("a")
-    assert (status.turns_since_refresh, status.pending_jobs, status.last_updated) == (1, 1, None)
+    assert (status.turns_since_refresh, status.last_updated) == (1, None)
     assert status.last_error
     llm.distort = lambda answer, _: answer
     clock.skip(seconds=5)

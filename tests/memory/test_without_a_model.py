@@ -28,7 +28,7 @@ def test_sentences_are_judged_by_what_they_mean(meaning, open_store):
     say(store, "a", *DOES_NOT, *MATTERS)
     kept = store.memory.extract("a")
     assert len(kept) == len(MATTERS)
-    assert all(fact.endswith(said) for fact, said in zip(kept, MATTERS, strict=True))
+    assert all(said in fact for fact, said in zip(kept, MATTERS, strict=True))
 
 
 def test_without_the_text_model_too_memory_works_and_says_what_is_missing(open_store):
@@ -41,7 +41,7 @@ def test_without_the_text_model_too_memory_works_and_says_what_is_missing(open_s
 def test_a_promise_is_kept_from_the_avatars_side(meaning, open_store):
     store = open_store()
     store.history.append("a", [NewMessage("assistant", "真不错！我下周三提醒你浇花。")])
-    assert store.memory.extract("a") == ["我说过：我下周三提醒你浇花。"]
+    assert store.memory.extract("a") == ["我说过：我下周三提醒你浇花。（下周三：2026-03-11）"]
 
 
 @pytest.mark.parametrize(

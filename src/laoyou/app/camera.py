@@ -97,7 +97,7 @@ class Camera:
         if match.verdict is Verdict.KNOWN:
             with self._rooms.db.write() as tx:
                 user = users.by_pk(tx, match.users[0])
-                login = self._rooms.keys.log_in(tx, user) if user else None
+                login = self._rooms.log_in(tx, user) if user else None
             claim.login = login
 
     def _ticket(self, visit: Visit, now: datetime) -> str:

@@ -1,26 +1,27 @@
 """Use cases of the conversation: answering a message, and speaking first."""
 
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
 
 from laoyou.app import history
-from laoyou.app.memory import Memories
+from laoyou.app.contexts import Contexts
 from laoyou.app.rooms import Rooms
-from laoyou.domain.errors import ModelFailed
+from laoyou.domain.errors import Conflict, ModelFailed
 from laoyou.domain.limits import MESSAGE_CHARS, check_label, check_text
-from laoyou.domain.memories import Memory
 from laoyou.domain.messages import Language, Message, NewMessage
 from laoyou.domain.people import DEFAULT_AVATAR, Bond, User
 from laoyou.history import working
 from laoyou.history.log import CONVERSATION_GAP
 from laoyou.language.script import language_of
 from laoyou.llm.protocol import Line
-from laoyou.memory import dialogue, plain
-from laoyou.memory.grounding import telling
+from laoyou.memory import dialogue, plain, recalled
+from laoyou.memory.block import Block
+from laoyou.memory.prompts import phrase
+from laoyou.memory.recalled import Recalled
 from laoyou.memory.transcript import language_spoken
-from laoyou.store import memories, messages, progress, users
+from laoyou.store import entries, memories, messages, progress, users
 from laoyou.store.database import Tx
 
 LAST_WORDS_TOKENS = 300
@@ -36,12 +37,16 @@ class Turn:
     prompt: tuple[Line, ...] = ()
     ready: str = ""
     reply_id: str | None = None
-    forgettings: int = 0
+    forgettings: int | None = None
+    used: tuple[int, ...] = ()
+    """The entries that were recalled for it."""
+    asked: tuple[int, ...] = ()
+    """The facts that a greeting brings up."""
 
 
 class Chat:
-    def __init__(self, rooms: Rooms, memory: Memories) -> None:
-        self._rooms, self._memory = rooms, memory
+    def __init__(self, rooms: Rooms, contexts: Contexts) -> None:
+        self._rooms, self._contexts = rooms, contexts
 
     def reply(
         self,
@@ -92,13 +97,16 @@ class Chat:
         now = self._now(zone)
         with rooms.db.write() as tx:
             user, bond = self._meet(tx, user_id, avatar_id)
-            turn = Turn(bond, zone, reply_id=reply_id, forgettings=users.forgettings(tx, bond.user))
             given = reply_id and messages.by_id(tx, user.pk, reply_id)
             if given and given.avatar_id == avatar_id:
-                return replace(turn, ready=given.content)
-            (said,) = history.write(
+                return Turn(bond, zone, ready=given.content, reply_id=reply_id)
+            written = history.write(
                 rooms, tx, bond, [NewMessage("user", message, message_id, at=now)], answered=False
             )
+            turn = Turn(bond, zone, reply_id=reply_id, forgettings=users.forgettings(tx, bond.user))
+            said = messages.by_id(tx, user.pk, written.messages[0].id)
+            if not said or (said.content, said.avatar_id) != (message, avatar_id):
+                raise Conflict("This id belongs to another message of this person. Give each its own.")
         with rooms.db.read() as tx:
             earlier = [
                 m
@@ -108,28 +116,32 @@ class Chat:
             ]
         language = language_of([message], language_spoken(earlier, rooms.settings.language))
         if not rooms.llm:
-            return replace(turn, ready=self._answer_plainly(bond, said, language))
+            forgot = written.forgot
+            ready = (
+                self._answer_plainly(turn, said, language)
+                if forgot is None
+                else plain.forgot(forgot, language)
+            )
+            return replace(turn, ready=ready)
         recent = working.latest(earlier, rooms.settings.working_tokens)
-        scene = dialogue.Scene(user.name, language, now, self._memory.context(user_id, avatar_id), recent)
-        return replace(turn, prompt=tuple(dialogue.for_reply(scene, message, rooms.settings.persona)))
+        standing, more = self._contexts.block(user_id, avatar_id), Recalled()
+        if said.text == said.content:
+            whole = [said.pk, *(m.pk for m in recent if m in earlier)]
+            found = self._contexts.bring_to_mind(bond, said.text, standing, whole, zone)
+            more = recalled.render(found, standing, rooms.settings.block_tokens)
+        else:
+            more = Recalled(phrase("not_forgotten" if written.forgot is False else "forgotten", language))
+        scene = dialogue.Scene(user.name, language, now, standing.text, recent)
+        prompt = dialogue.for_reply(
+            scene, "\n\n".join(filter(None, [more.text, said.text])), rooms.settings.persona
+        )
+        return replace(turn, prompt=tuple(prompt), used=tuple(result.entry for result in more.results))
 
-    def _answer_plainly(self, bond: Bond, said: Message, language: Language) -> str:
-        asked = telling(said.text)
-        with self._rooms.db.read() as tx:
-            facts = [fact for fact in memories.facts(tx, bond) if asked & telling(fact.text)]
-            facts.sort(key=lambda fact: len(asked & telling(fact.text)))
-            quotes = [quote for quote, _ in self._own_words(tx, facts[-2:])]
+    def _answer_plainly(self, turn: Turn, said: Message, language: Language) -> str:
+        found = self._contexts.bring_to_mind(turn.bond, said.text, Block(), [said.pk], turn.zone)
+        quotes = [text for result, text in recalled.telling(found) if result.kind != "summary"]
         (worth,) = self._rooms.salience.judge([said.text], wait=False)
         return plain.reply(said.text, worth, quotes, language)
-
-    def _own_words(self, tx: Tx, facts: Sequence[Memory]) -> list[tuple[str, bool]]:
-        """What the person said that gave each fact, and whether it was left open."""
-        sources = {fact.pk: fact.sources for fact in memories.by_pks(tx, [fact.pk for fact in facts])}
-        return [
-            (theirs[-1], fact.open)
-            for fact in facts
-            if (theirs := [source.quote for source in sources[fact.pk] if source.role == "user"])
-        ]
 
     def begin_greeting(
         self,
@@ -146,15 +158,20 @@ class Chat:
         with rooms.db.read() as tx:
             last = messages.latest_turn(tx, bond)
             said = messages.recent(tx, bond, working.MOST_MESSAGES, last.at + CLOCK_SKEW) if last else []
-            topics = dialogue.topics(memories.facts(tx, bond), last)
-            quotes = self._own_words(tx, topics)
+            ask = memories.to_ask_about(
+                tx, bond, now, last.conversation_id if last else None, dialogue.TOPICS
+            )
+            latest = messages.last_heard(tx, bond, now + CLOCK_SKEW)
         language = language_spoken(said, language or language_of([user.name or ""], rooms.settings.language))
-        recent = working.latest(said, LAST_WORDS_TOKENS)
-        scene = dialogue.Scene(user.name, language, now, self._memory.context(user_id, avatar_id), recent)
-        away = now - last.at if last else None
+        is_followed_up = bool(last and latest and latest[0] != last.conversation_id)  # by an earlier greeting
+        recent = [] if is_followed_up else working.latest(said, LAST_WORDS_TOKENS)
+        scene = dialogue.Scene(
+            user.name, language, now, self._contexts.block(user_id, avatar_id).text, recent
+        )
+        turn, away = replace(turn, asked=tuple(fact.pk for fact in ask)), now - last.at if last else None
         if not rooms.llm:
-            return replace(turn, ready=plain.greeting(scene, away, quotes))
-        return replace(turn, prompt=tuple(dialogue.for_greeting(scene, away, topics, rooms.settings.persona)))
+            return replace(turn, ready=plain.greeting(scene, away, ask))
+        return replace(turn, prompt=tuple(dialogue.for_greeting(scene, away, ask, rooms.settings.persona)))
 
     async def stream(self, turn: Turn) -> AsyncGenerator[str, None]:
         llm = self._rooms.llm
@@ -177,6 +194,9 @@ class Chat:
             if not reply:
                 history.count_turns(rooms, tx, bond)
                 return
+            entries.count_use(tx, bond.user, turn.used, rooms.clock())
+            if whole and not failure:
+                memories.amend(tx, bond.user, turn.asked, asked=True)
             reply_id = turn.reply_id if whole and not failure else None
             new = NewMessage("assistant", reply[:MESSAGE_CHARS], reply_id, at=self._now(turn.zone))
             # A plain reply only repeats the memory, and one written before a clear may repeat what is gone.

@@ -36,7 +36,7 @@ class Faces:
         with rooms.tickets.redeem(ticket) as claim:
             with rooms.db.write() as tx:
                 close = [user for pk in claim.users if (user := users.by_pk(tx, pk))]
-                login = rooms.keys.log_in(tx, rooms.tickets.named(claim, close, answer), limited=True)
+                login = rooms.log_in(tx, rooms.tickets.named(claim, close, answer), limited=True)
             claim.login = login
         return login
 
@@ -83,4 +83,4 @@ class Faces:
                     )
             rooms.gallery.enrol(tx, user.pk, model, looks, now)
             faces.record_consent(tx, user.pk, wording, now)
-            return rooms.keys.log_in(tx, user)
+            return rooms.log_in(tx, user)

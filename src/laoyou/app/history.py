@@ -1,16 +1,26 @@
 """Use cases of the message log."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import timedelta
 
 from laoyou.app.rooms import Rooms
+from laoyou.domain.errors import NotFound
 from laoyou.domain.limits import check_count, check_label
 from laoyou.domain.messages import Message, NewMessage, Page
 from laoyou.domain.people import DEFAULT_AVATAR, Bond
 from laoyou.history import log
-from laoyou.memory import backlog, summary
+from laoyou.memory import backlog, facts, summary, wishes
+from laoyou.memory.forgetting import Forgetting
 from laoyou.store import jobs, memories, messages, progress, users
 from laoyou.store.database import Tx
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    messages: list[Message]
+    forgot: bool | None
+    """If the person asked for something to be forgotten: whether there was any."""
 
 
 def write(
@@ -21,15 +31,25 @@ def write(
     *,
     answered: bool = True,
     memorable: bool = True,
-) -> list[Message]:
+) -> Written:
     """Log messages with the jobs that will read them. A turn not yet `answered` waits for its reply."""
     now, settings = rooms.clock(), rooms.settings
     stamped = log.stamp(tx, bond, new, now, memorable=memorable)
-    messages.add(tx, bond.user, stamped, backlog.holds(stamped, now, connected=bool(settings.llm_url)))
+    added = messages.add(
+        tx, bond.user, stamped, backlog.holds(stamped, now, connected=bool(settings.llm_url))
+    )
+    forgot = None
+    for message in stamped:
+        wish = wishes.find(message.text) if message.role == "user" else None
+        if wish and (said := messages.by_id(tx, bond.user, message.id)) and said.pk in added:
+            earlier = [pk for pk in added if pk < said.pk]
+            forgot = Forgetting(tx, rooms.recall, bond, earlier).grant(wish, said)
+    if added:
+        jobs.ask_to_index(tx, bond.user, now)
     jobs.ask(tx, bond, "leave", now + timedelta(seconds=settings.idle_seconds))
     if answered:
         count_turns(rooms, tx, bond)
-    return stamped
+    return Written(stamped, forgot)
 
 
 def count_turns(rooms: Rooms, tx: Tx, bond: Bond) -> None:
@@ -51,7 +71,7 @@ class History:
             return []
         with self._rooms.db.write() as tx:
             user = users.ensure(tx, user_id, self._rooms.clock())
-            return [message.id for message in write(self._rooms, tx, Bond(user.pk, avatar_id), new)]
+            return [message.id for message in write(self._rooms, tx, Bond(user.pk, avatar_id), new).messages]
 
     def fetch(
         self, user_id: str, avatar_id: str | None = None, limit: int = 50, cursor: str | None = None
@@ -63,6 +83,16 @@ class History:
             return Page([], None)
         with self._rooms.db.read() as tx:
             return messages.page(tx, user.pk, avatar_id, limit, cursor)
+
+    def delete(self, user_id: str, message_id: str) -> None:
+        """Delete a message, and the facts and summaries that rest on it alone."""
+        rooms = self._rooms
+        user = rooms.find(user_id)
+        with rooms.db.write() as tx:
+            message = user and messages.by_id(tx, user.pk, check_label("id", message_id))
+            if not (user and message):
+                raise NotFound("This person has nothing with that id.")
+            Forgetting(tx, rooms.recall, Bond(user.pk, message.avatar_id)).message(message)
 
     def summary(
         self, user_id: str, avatar_id: str = DEFAULT_AVATAR, conversation_id: str | None = None
@@ -80,13 +110,15 @@ class History:
         llm = rooms.llm
         if kept and len(kept.sources) == len(said) and (kept.origin != "sifted" or not llm):
             return kept.text
-        text = "" if llm else summary.plain(said, rooms.salience)
+        text = "" if llm else summary.plain(said, facts.sifted(said, rooms.salience))
         for draft in summary.drafts(said, llm) if llm else ():
             text = draft.text
             with rooms.db.write() as tx:
                 progress.record(tx, bond, draft.spent)
         with rooms.db.write() as tx:
             summary.keep(tx, bond, text, "model" if llm else "sifted", said)
+            if users.by_pk(tx, bond.user):
+                jobs.ask_to_index(tx, bond.user, rooms.clock())
         return text
 
     def _conversation(self, tx: Tx, bond: Bond, conversation_id: str | None) -> list[Message]:

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from laoyou.app import settings
 from laoyou.app.chat import Chat
+from laoyou.app.contexts import Contexts
 from laoyou.app.faces import Faces
 from laoyou.app.history import History
 from laoyou.app.memory import Memories
@@ -52,8 +53,9 @@ class Laoyou:
         self.people = People(rooms)
         self.faces = Faces(rooms)
         self.history = History(rooms)
-        self.memory = Memories(rooms)
-        self.chat = Chat(rooms, self.memory)
+        contexts = Contexts(rooms)
+        self.memory = Memories(rooms, contexts)
+        self.chat = Chat(rooms, contexts)
         self._worker = Worker(rooms, self.memory.perform)
         if background:
             self._resume()

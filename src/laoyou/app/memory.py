@@ -1,45 +1,58 @@
-"""Use cases of memory: refresh it, read it, clear it."""
+"""Use cases of memory: read it, search it, refresh it, correct it, clear it."""
 
+from collections.abc import Collection
 from dataclasses import replace
+from datetime import tzinfo
+from typing import get_args
 
+from laoyou.app.contexts import Contexts
 from laoyou.app.rooms import Rooms
 from laoyou.app.worker import FIRST_RETRY
-from laoyou.domain.errors import ModelFailed
-from laoyou.domain.limits import check_count
-from laoyou.domain.memories import Backlog, Kind, Memory, Status
+from laoyou.domain.errors import Conflict, Invalid, ModelFailed, NotFound
+from laoyou.domain.limits import FACT_CHARS, RESULTS, check_count, check_label, check_text
+from laoyou.domain.memories import Backlog, Kind, Memory, Result, Status
 from laoyou.domain.messages import Page
-from laoyou.domain.people import DEFAULT_AVATAR, Bond
-from laoyou.memory import backlog, block, refresh
+from laoyou.domain.people import DEFAULT_AVATAR, Bond, User
+from laoyou.language.script import one_line
+from laoyou.memory import backlog, refresh, summary
+from laoyou.memory.forgetting import Forgetting
+from laoyou.recall import indexing
+from laoyou.recall.search import Query
 from laoyou.store import jobs, memories, messages, progress, users
-from laoyou.store.cache import Cache
+from laoyou.store.database import Tx
 from laoyou.store.jobs import Job
-
-CACHED_BLOCKS = 10_000
 
 
 class Memories:
-    def __init__(self, rooms: Rooms) -> None:
-        self._rooms = rooms
-        self._blocks: Cache[tuple[str, str], str] = Cache(rooms.db.changes, CACHED_BLOCKS)
+    def __init__(self, rooms: Rooms, contexts: Contexts) -> None:
+        self._rooms, self._contexts = rooms, contexts
 
     def cached_context(self, user_id: str, avatar_id: str = DEFAULT_AVATAR) -> str | None:
         """The block if it is in the cache. This never blocks, so an event loop may call it."""
-        return self._blocks.peek((user_id, avatar_id))
+        return self._contexts.cached(user_id, avatar_id)
 
-    def context(self, user_id: str, avatar_id: str = DEFAULT_AVATAR) -> str:
-        """The numbered block of facts to put before a model. It is empty until there are any."""
+    def context(self, user_id: str, avatar_id: str = DEFAULT_AVATAR, query: str | None = None) -> str:
+        """The numbered block of facts to put before a model, then whatever else bears on the `query`."""
+        return self._contexts.whole(user_id, avatar_id, query)
 
-        def load() -> tuple[str, str] | None:
-            bond = self._rooms.bond(user_id, avatar_id)
-            if bond is None:
-                return None
-            return users.topic(bond.user), block.render(self._facts(bond), self._rooms.settings.block_tokens)
-
-        return self._blocks.get((user_id, avatar_id), load) or ""
-
-    def _facts(self, bond: Bond) -> list[Memory]:
-        with self._rooms.db.read() as tx:
-            return memories.facts(tx, bond)
+    def search(
+        self,
+        user_id: str,
+        query: str,
+        top_k: int = 10,
+        *,
+        avatar_id: str | None = None,
+        kinds: Collection[Kind] | None = None,
+        zone: tzinfo | None = None,
+    ) -> list[Result]:
+        """Messages, facts and summaries, best first. Searching changes nothing."""
+        asked = Query(
+            check_text("query", query), check_count("top_k", top_k, RESULTS), avatar_id, kinds, zone
+        )
+        if not set(kinds or ()) <= set(get_args(Kind)):
+            raise Invalid(f"kinds must be a list from {', '.join(get_args(Kind))}.")
+        user = self._rooms.find(user_id, avatar_id)
+        return self._rooms.recall.search(user.pk, asked, self._rooms.clock()).results if user else []
 
     def extract(self, user_id: str, avatar_id: str = DEFAULT_AVATAR) -> list[str]:
         """Read the new turns now, and give all current facts. If the model fails, the turns stay due."""
@@ -56,17 +69,66 @@ class Memories:
             raise
         with rooms.db.write() as tx:
             jobs.stop_backing_off(tx, rooms.clock(), bond.user)
-        return [fact.text for fact in self._facts(bond)]
+        with rooms.db.read() as tx:
+            return [fact.text for fact in memories.facts(tx, bond)]
 
     def perform(self, job: Job) -> None:
-        self._refresh(job.bond, refresh.ROUND if job.kind == "refresh" else refresh.LEAVING)
+        rooms = self._rooms
+        if job.kind == "index":
+            indexing.read_some(rooms.db, job.bond.user, rooms.text_model.if_available(), rooms.clock())
+        else:
+            self._refresh(job.bond, refresh.ROUND if job.kind == "refresh" else refresh.LEAVING)
 
     def _refresh(self, bond: Bond, reach: refresh.Reach) -> None:
-        self._rooms.refresher.run(bond, self._rooms.llm, reach)
-        with self._rooms.db.read() as tx:
-            user = users.by_pk(tx, bond.user)
+        rooms = self._rooms
+        try:
+            rooms.refresher.run(bond, rooms.llm, reach)
+            if reach is refresh.LEAVING:
+                summary.keep_missing(rooms.db, bond)
+        finally:
+            with rooms.db.write() as tx:
+                if user := users.by_pk(tx, bond.user):
+                    jobs.ask_to_index(tx, bond.user, rooms.clock())
         if user:  # so that the next message finds the new block ready
             self.context(user.user_id, bond.avatar_id)
+
+    def versions(self, user_id: str, memory_id: str) -> list[Memory]:
+        """The memory, then all that it has replaced, newest first."""
+        user = self._rooms.find(user_id)
+        with self._rooms.db.read() as tx:
+            found = latest = [_theirs(tx, user, memory_id)[1]]
+            while latest := memories.predecessors(tx, [memory.pk for memory in latest]):
+                found = [*found, *sorted(latest, key=lambda memory: (memory.at, memory.pk), reverse=True)]
+            return found
+
+    def update(
+        self, user_id: str, memory_id: str, text: str | None = None, *, pinned: bool | None = None
+    ) -> Memory:
+        """Correct a fact, or pin it so that it is always in the block."""
+        rooms = self._rooms
+        if text is None and pinned is None:
+            raise Invalid("There is nothing to change. Send text, pinned or both.")
+        text = text if text is None else one_line(check_text("text", text, FACT_CHARS))
+        user = rooms.find(user_id)
+        with rooms.db.write() as tx:
+            bond, fact = _theirs(tx, user, memory_id)
+            if fact.kind != "fact" or fact.until:
+                raise Conflict("Only a current fact can be corrected or pinned. Delete this one instead.")
+            if text and text != fact.text:
+                Forgetting(tx, rooms.recall, bond).correct(fact, text, rooms.clock())
+                jobs.ask_to_index(tx, bond.user, rooms.clock())
+            if pinned is not None:
+                memories.amend(tx, bond.user, [fact.pk], pinned=pinned)
+            return _theirs(tx, user, memory_id)[1]
+
+    def delete(self, user_id: str, memory_id: str) -> None:
+        """Forget a fact, with the sentences that it came from, or drop a summary."""
+        rooms = self._rooms
+        user = rooms.find(user_id)
+        with rooms.db.write() as tx:
+            bond, memory = _theirs(tx, user, memory_id)
+            Forgetting(tx, rooms.recall, bond).memory(memory)
+            jobs.ask_to_index(tx, bond.user, rooms.clock())
 
     def status(self, user_id: str, avatar_id: str = DEFAULT_AVATAR) -> Status:
         rooms = self._rooms
@@ -110,11 +172,20 @@ class Memories:
         kind: Kind | None = None,
         limit: int = 50,
         cursor: str | None = None,
+        *,
+        past: bool = False,
     ) -> Page[Memory]:
-        """Facts and summaries with their sources, newest first."""
+        """Facts and summaries with their sources, newest first. `past` adds the facts that have ended."""
         check_count("limit", limit)
         user = self._rooms.find(user_id, avatar_id)
         if user is None:
             return Page([], None)
         with self._rooms.db.read() as tx:
-            return memories.page(tx, user.pk, avatar_id, kind, limit, cursor)
+            return memories.page(tx, user.pk, avatar_id, kind, limit, cursor, past=past)
+
+
+def _theirs(tx: Tx, user: User | None, memory_id: str) -> tuple[Bond, Memory]:
+    memory = user and memories.by_id(tx, user.pk, check_label("id", memory_id))
+    if not (user and memory):
+        raise NotFound("This person has nothing with that id.")
+    return Bond(user.pk, memory.avatar_id), memory

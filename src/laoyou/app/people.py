@@ -69,7 +69,7 @@ class People:
             archive.writestr("profile.json", to_json(profile | {"faces": templates}, indent=2))
             said = _all(lambda cursor: messages.page(tx, user.pk, None, PAGE_SIZE, cursor))
             _write_lines(archive, "messages.jsonl", (asdict(message) for message in said))
-            kept = _all(lambda cursor: memories.page(tx, user.pk, None, None, PAGE_SIZE, cursor))
+            kept = _all(lambda cursor: memories.page(tx, user.pk, None, None, PAGE_SIZE, cursor, past=True))
             _write_lines(archive, "memories.jsonl", (asdict(memory) for memory in kept))
         return content.getvalue()
 
@@ -103,4 +103,4 @@ def _all(page_at: Callable[[str | None], Page[T]]) -> Iterator[T]:
 def _write_lines(archive: zipfile.ZipFile, name: str, records: Iterator[dict[str, Any]]) -> None:
     with archive.open(name, "w", force_zip64=True) as file:
         for record in records:
-            file.write(to_json(record, exclude={"pk", "stage", "failures"}) + b"\n")
+            file.write(to_json(record, exclude={"pk", "stage", "failures", "replaced_by"}) + b"\n")

@@ -1,5 +1,6 @@
 """The wiring: one of each part, shared by all the use cases."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from functools import cached_property
 
@@ -7,7 +8,7 @@ from laoyou.app.folder import Folder
 from laoyou.app.settings import Settings
 from laoyou.domain.clock import Clock
 from laoyou.domain.limits import check_label
-from laoyou.domain.people import Bond, User
+from laoyou.domain.people import Bond, Login, User
 from laoyou.identity.eyes import choose_model
 from laoyou.identity.gallery import Gallery
 from laoyou.identity.keys import Keys
@@ -20,8 +21,10 @@ from laoyou.models.faces import FaceModel
 from laoyou.models.lazy import Lazy
 from laoyou.models.shelf import Shelf
 from laoyou.models.text import TextModel
+from laoyou.recall import indexing
+from laoyou.recall.search import Recall
 from laoyou.store import faces, users
-from laoyou.store.database import Database
+from laoyou.store.database import Database, Tx
 
 
 class Rooms:
@@ -44,9 +47,16 @@ class Rooms:
 
         self._shelf = Shelf(settings.cache, settings.models)
         self.face_model = Lazy(self._choose_face_model)
-        self.text_model = Lazy(lambda: TextModel(self._shelf))
+        self.text_model = Lazy(self._load_text_model)
         self.salience = Salience(self.text_model)
-        self.refresher = Refresher(self.db, self.salience, settings.refresh_turns, clock)
+        self.recall = Recall(self.db, self.text_model, settings.index_mb * 2**20)
+        self._warming = ThreadPoolExecutor(1, "laoyou-recall")
+        self.refresher = Refresher(self.db, self.salience, self.recall, settings.refresh_turns, clock)
+
+    def _load_text_model(self) -> TextModel:
+        model = TextModel(self._shelf)
+        indexing.resume(self.db, self.clock())
+        return model
 
     def _choose_face_model(self) -> FaceModel:
         with self.db.read() as tx:
@@ -63,6 +73,11 @@ class Rooms:
         key = settings.llm_key.get_secret_value() if settings.llm_key else None
         return OpenAIChat(str(settings.llm_url), settings.llm_model, key, settings.llm_seconds)
 
+    def log_in(self, tx: Tx, user: User, *, limited: bool = False) -> Login:
+        """Their index loads meanwhile, so that the first question is not the slow one."""
+        self._warming.submit(self.recall.warm, user.pk)
+        return self.keys.log_in(tx, user, limited=limited)
+
     def find(self, user_id: str, avatar_id: str | None = None) -> User | None:
         """The person whom a read is about, once its ids have been checked."""
         if avatar_id is not None:
@@ -75,6 +90,7 @@ class Rooms:
         return Bond(user.pk, avatar_id) if user else None
 
     def close(self) -> None:
+        self._warming.shutdown(cancel_futures=True)
         if llm := vars(self).get("llm"):
             llm.close()
         self.db.close()

@@ -30,8 +30,9 @@ class Settings(BaseSettings):
 
     refresh_turns: int = Field(10, ge=1, le=200)
     idle_seconds: float = Field(300, gt=0, le=86_400)
-    block_tokens: int = Field(1_000, ge=100)
+    block_tokens: int = Field(1_000, ge=200)
     working_tokens: int = Field(1_500, ge=100)
+    index_mb: int = Field(256, ge=1)
     token_seconds: float = Field(7_200, gt=0, le=366 * 86_400)
 
     database_url: SecretStr | None = None

@@ -11,8 +11,6 @@ from laoyou.domain.errors import LaoyouError, Unavailable
 from laoyou.store import jobs, progress
 from laoyou.store.jobs import Job
 
-AT_ONCE = 3
-"""Jobs mostly wait for the language model, and one that hangs must not hold up other people."""
 POLL_SECONDS = 0.5
 LEASE = timedelta(seconds=6)
 FIRST_RETRY = timedelta(seconds=5)
@@ -43,7 +41,7 @@ class Worker:
         self._wake.set()
         if self._thread.is_alive():
             self._thread.join()
-        for thread in self._running.values():
+        for thread in list(self._running.values()):
             thread.join(POLL_SECONDS)
 
     def _notice(self, topics: set[str]) -> None:
@@ -53,12 +51,12 @@ class Worker:
     def _dispatch(self) -> None:
         while not self._stopping.is_set():
             self._wake.clear()
-            self._running = {job: thread for job, thread in self._running.items() if thread.is_alive()}
             try:
+                self._rooms.db.changes.poll()  # so that what another process erased leaves our caches too
                 self._renew_leases()
-                while len(self._running) < AT_ONCE and (job := self._claim()):
-                    self._running[job] = threading.Thread(target=self._run, args=[job], daemon=True)
-                    self._running[job].start()
+                while job := self._claim():
+                    thread = self._running[job] = threading.Thread(target=self._run, args=[job], daemon=True)
+                    thread.start()
             except Unavailable as error:
                 log.warning("%s", error)
                 self._stopping.wait(FIRST_RETRY.total_seconds())
@@ -68,16 +66,16 @@ class Worker:
         now = self._rooms.clock()
         if self._running and now >= self._renew_at:
             with self._rooms.db.write() as tx:
-                jobs.lease(tx, self._running, now + LEASE)
+                jobs.lease(tx, list(self._running), now + LEASE)
             self._renew_at = now + LEASE / 3
 
     def _claim(self) -> Job | None:
         now = self._rooms.clock()
         with self._rooms.db.read() as tx:
-            if not jobs.any_ready(tx, now, self._running):
+            if not jobs.any_ready(tx, now, list(self._running)):
                 return None
         with self._rooms.db.write() as tx:
-            return jobs.claim(tx, now, now + LEASE, self._running)
+            return jobs.claim(tx, now, now + LEASE, list(self._running))
 
     def _run(self, job: Job) -> None:
         failure = None
@@ -91,7 +89,9 @@ class Worker:
             self._settle(job, failure)
         except Unavailable as error:
             log.warning("%s", error)  # the lease runs out, and the job runs again
-        self._wake.set()
+        finally:
+            self._running.pop(job, None)
+            self._wake.set()
 
     def _settle(self, job: Job, failure: Exception | None) -> None:
         with self._rooms.db.write() as tx:
@@ -105,8 +105,9 @@ class Worker:
             log.warning(
                 "A %s job failed (%s) and runs again in %s. See /api/memory/status.", job.kind, kind, delay
             )
-            if isinstance(failure, LaoyouError):
-                progress.record(tx, job.bond, extraction_error=str(failure))
-            else:
+            cause = str(failure)
+            if not isinstance(failure, LaoyouError):
                 log.error("%s", "".join(traceback.format_tb(failure.__traceback__)))
-                progress.record(tx, job.bond, extraction_error=f"laoyou failed ({kind}). See its log.")
+                cause = f"laoyou failed ({kind}). See its log."
+            if job.bond.avatar_id:
+                progress.record(tx, job.bond, extraction_error=cause)

@@ -7,6 +7,8 @@ from laoyou.domain.messages import Message, Role
 Kind = Literal["message", "fact", "summary", "document", "image", "audio", "video"]
 Origin = Literal["model", "sifted", "person"]
 """Written by the language model; kept word for word in its absence; or corrected by the person."""
+Ending = Literal["superseded", "refined", "corrected"]
+"""Why a fact is no longer current: life moved on; a fuller one says it too; or it was never right."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +40,37 @@ class Memory:
     """A plan, promise or worry: something to ask about next time."""
     conversation_id: str | None = None
     sources: tuple[Source, ...] = ()
+    pinned: bool = False
+    due_at: datetime | None = None
+    """When a promise is to be kept, or a plan will have been carried out."""
+    asked: bool = False
+    """A greeting has brought it up."""
+    until: datetime | None = None
+    """It held from `at` until then. None while it is current."""
+    ending: Ending | None = None
+    replaced_by: int | None = None
     pk: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """An entry that a search found."""
+
+    id: str
+    kind: Kind
+    text: str
+    score: float
+    """Orders the results of one search. It is the sum of `explanation`."""
+    at: datetime
+    avatar_id: str
+    role: Role | None
+    """Who said a message."""
+    relevant: bool
+    """It bears on the query, and is not merely the nearest that there is."""
+    outdated: bool
+    """It is, or says, a fact that a later one has superseded."""
+    explanation: dict[str, float]
+    entry: int
 
 
 @dataclass(frozen=True, slots=True)

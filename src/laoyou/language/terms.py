@@ -43,6 +43,11 @@ def terms(text: str) -> list[str]:
     return found
 
 
+def content_words(text: str) -> list[str]:
+    """Runs of Chinese, and the other words that say something alone, folded but not stemmed."""
+    return [chinese or word for chinese, word in _RUN.findall(fold(text)) if word not in _EMPTY_WORDS]
+
+
 def tokens_for(chars: int, utf8_bytes: int) -> int:
     """A generous guess that holds across tokenisers: one for a Chinese character or 3.5 letters."""
     wide = (utf8_bytes - chars) / 2

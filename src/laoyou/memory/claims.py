@@ -3,7 +3,8 @@
 import re
 
 from laoyou.language.script import fold
-from laoyou.language.sentences import sentences
+from laoyou.language.sentences import clauses, sentences
+from laoyou.language.terms import terms
 
 _SUPPOSING = re.compile(
     r"假如|假设|假装|假使|倘若|设想|想象一下|比方说我|(?<![主只需重必])要是.{0,8}我|如果.{0,8}我|如果(?:有一天|能|中)|万一我|要不是"
@@ -29,6 +30,10 @@ _ASKING = re.compile(
     r"[?][\W]*$|[吗呢么]\W*$|什么|怎么|哪[儿里个天些]|多少|几[点号岁]|是谁"
     r"|^(?:what|who|where|when|why|how|which|do|does|did|can|could|is|are)\b"
 )
+_ENDS_ASKING = re.compile(r"[?]\W*$|(?:吗|什么|哪[儿里]|多少|是谁|来着)\W*$")
+_TELLING_BY_ASKING = re.compile(
+    r"提醒我|帮我记|记一下|\b(?:remind me (?:to|about|on)|(?:did you know|you remember|i tell you) that)\b"
+)
 
 
 def is_order(text: str) -> bool:
@@ -42,6 +47,13 @@ def is_promise(sentence: str) -> bool:
 
 def is_question(sentence: str) -> bool:
     return bool(_ASKING.search(fold(sentence)))
+
+
+def only_asks(sentence: str) -> bool:
+    """“I fly to Tokyo on Friday, any tips?” and “Can you remind me to…” tell something as well."""
+    *earlier, last = clauses(fold(sentence)) or [""]
+    asks = bool(_ENDS_ASKING.search(last)) and not _TELLING_BY_ASKING.search(last)
+    return asks and all(len(terms(clause)) < 3 or is_question(clause) for clause in earlier)
 
 
 def asserted(sentence: str) -> str:

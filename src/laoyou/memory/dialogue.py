@@ -13,7 +13,8 @@ from laoyou.llm.protocol import Line
 from laoyou.memory import block
 from laoyou.memory.prompts import phrase, prompt
 
-TOPICS = 3
+TOPICS = 2
+"""What one greeting asks about. Any more wait for the next."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,16 +26,6 @@ class Scene:
     now: datetime
     block: str
     recent: Sequence[Message]
-
-
-def topics(facts: Sequence[Memory], last_turn: Message | None) -> list[Memory]:
-    """What to ask about: what the last conversation left open, then the rest of its news, then anything."""
-
-    def rank(fact: Memory) -> tuple[bool, bool]:
-        is_latest = last_turn is not None and fact.conversation_id == last_turn.conversation_id
-        return not is_latest, not (is_latest and fact.open)
-
-    return sorted(block.by_priority(facts), key=rank)[:TOPICS]
 
 
 def _system(scene: Scene, persona: str | None) -> Line:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from laoyou.domain.errors import ModelFailed
+from laoyou.domain.memories import Memory
 from laoyou.domain.messages import Message
 from laoyou.language.script import one_line
 from laoyou.language.sentences import sentences
@@ -20,6 +21,8 @@ REPLY_TOKENS = 80
 FACT_TOKENS = 200
 MOST_FACTS = 100
 JSON_ATTEMPTS = 50
+KNOWN = "k"
+"""Before the number of a known fact, so that a model does not take it for a message's."""
 _UNREADABLE = (
     'The language model did not answer with {"fragments": [...]}. If it keeps on, use a stronger one.'
 )
@@ -33,16 +36,21 @@ class Proposal:
     cited: tuple[Message, ...] = ()
     importance: float | None = None
     open: bool | None = None
+    replaces: tuple[Memory, ...] = ()
 
 
 def is_worth_asking(batch: Sequence[Message]) -> bool:
     return any(message.role == "user" or claims.is_promise(message.text) for message in batch)
 
 
-def requests(batch: Sequence[Message], before: Message | None) -> Iterator[list[Line]]:
+def requests(
+    batch: Sequence[Message], before: Message | None, known: Sequence[Memory]
+) -> Iterator[list[Line]]:
     """One request, unless a message is too long for a small model's context."""
     language = language_spoken(batch)
-    context = {}
+    context: dict[str, object] = {}
+    if known:
+        context["known"] = {f"{KNOWN}{number}": fact.text for number, fact in enumerate(known, 1)}
     if before and before.role == "assistant" and claims.is_question(before.text):
         context["context"] = _gist(before.text)
     texts = [message.text if message.role == "user" else _gist(message.text) for message in batch]
@@ -60,9 +68,9 @@ def _gist(reply: str) -> str:
     return clip(" ".join([*filter(claims.is_promise, body), last]), 2 * REPLY_TOKENS)
 
 
-def proposals(answer: str, batch: Sequence[Message]) -> list[Proposal]:
+def proposals(answer: str, batch: Sequence[Message], known: Sequence[Memory]) -> list[Proposal]:
     items = _fragments(answer)
-    found = [_proposal(item, batch) for item in items[:MOST_FACTS]]
+    found = [_proposal(item, batch, known) for item in items[:MOST_FACTS]]
     return [proposal for proposal in found if proposal.text]
 
 
@@ -79,7 +87,7 @@ def _fragments(answer: str) -> list[Any]:
     raise ModelFailed(_UNREADABLE)
 
 
-def _proposal(item: object, batch: Sequence[Message]) -> Proposal:
+def _proposal(item: object, batch: Sequence[Message], known: Sequence[Memory]) -> Proposal:
     """Only the text is required. Small models get the rest wrong, and we can judge that ourselves."""
     fields = item if isinstance(item, dict) else {"text": item}
     text, importance, is_open = (fields.get(name) for name in ("text", "importance", "open"))
@@ -90,9 +98,10 @@ def _proposal(item: object, batch: Sequence[Message]) -> Proposal:
         tuple(_numbered(fields.get("from"), batch)),
         importance / 5 if isinstance(importance, int) and 1 <= importance <= 5 else None,
         is_open if isinstance(is_open, bool) else None,
+        tuple(_numbered(fields.get("replaces"), known)),
     )
 
 
 def _numbered(numbers: object, items: Sequence[T]) -> list[T]:
-    listed = numbers if isinstance(numbers, list) else [numbers]
-    return [item for number, item in enumerate(items, 1) if number in listed or str(number) in listed]
+    listed = {str(n).removeprefix(KNOWN) for n in (numbers if isinstance(numbers, list) else [numbers])}
+    return [item for number, item in enumerate(items, 1) if str(number) in listed]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from laoyou.domain.memories import Source
 from laoyou.domain.messages import Message
 from laoyou.language.script import HAN, fold
-from laoyou.language.sentences import sentences
+from laoyou.language.sentences import clauses, sentences
 from laoyou.language.terms import terms
 from laoyou.memory import claims
 
@@ -58,24 +58,39 @@ def telling(text: str) -> frozenset[str]:
     return frozenset(term for term in terms(_REPHRASING.sub(" ", fold(text))) if not _PAIR.match(term))
 
 
+def share(words: frozenset[str], among: frozenset[str]) -> float:
+    return len(words & among) / len(words) if words else 0
+
+
+def is_negative(folded: str) -> bool:
+    return bool(_NEGATIVE.search(folded))
+
+
 class Evidence:
     """What was said in one batch of messages."""
 
     def __init__(self, batch: Sequence[Message], before: Message | None, name: str | None) -> None:
         self._given = telling(" ".join(filter(None, {name, *(message.name for message in batch)})))
-        self._heard = telling(" ".join(message.text for message in batch))
+        self.heard = [*filter(None, [before]), *batch]
+        self._words = telling(" ".join(message.text for message in batch))
         self._statements: list[_Statement] = []
         for previous, message in zip([before, *batch], batch, strict=False):
             asked = _asked(previous, message)
             for sentence in sentences(message.text):
-                if said := claims.asserted(sentence):
+                if (said := claims.asserted(sentence)) and not claims.only_asks(sentence):
                     self._statements.append(_Statement(message, sentence, frozenset(terms(said)), asked))
 
-    def support(self, fact: str, cited: Sequence[Message] = ()) -> tuple[Source, ...]:
-        """The sentences that the fact rests on; none if it has no support. `cited` only breaks ties."""
+    def support(
+        self, fact: str, cited: Sequence[Message] = (), extends: Sequence[str] = ()
+    ) -> tuple[Source, ...]:
+        """The sentences that the fact rests on; none if it has no support.
+
+        `cited` only breaks ties. What the fact takes over from those that it `extends` needs no new support.
+        """
         if claims.is_order(fact):
             return ()
         wanted = self._wanted(fact)
+        wanted = wanted - (telling(" ".join(extends)) - self._words) or wanted
         role = "assistant" if _OWN_PROMISE.match(fold(fact)) else "user"
         found = self._cover(fact, wanted, role, cited)
         if not found and role == "assistant":  # small models also write the user's words in the first person
@@ -88,7 +103,7 @@ class Evidence:
     def is_invented(self, fact: str) -> bool:
         """Nobody said anything like it, in earnest or otherwise."""
         wanted = self._wanted(fact)
-        return len(wanted & self._heard) < ENOUGH * len(wanted) or not wanted
+        return len(wanted & self._words) < ENOUGH * len(wanted) or not wanted
 
     def _wanted(self, fact: str) -> frozenset[str]:
         text = _DATE.sub(" ", fold(fact))
@@ -138,16 +153,16 @@ def _explained(statement: _Statement, words: frozenset[str]) -> frozenset[str]:
 def _denies(sentence: str, fact: str) -> bool:
     """“I don't like coffee” is no support for liking it."""
     stated = fold(fact)
-    if _NEGATIVE.search(stated):
+    if is_negative(stated):
         return False
     about = telling(stated)
-    clauses = [c for c in re.split(r"[,;]|\bbut\b|但是?|可是", fold(sentence)) if about & set(terms(c))]
-    return bool(clauses) and all(
+    parts = [clause for clause in clauses(fold(sentence)) if about & set(terms(clause))]
+    return bool(parts) and all(
         any(
             set(terms(chinese or english)) & set(terms(stated))
             for chinese, english in _DENIED.findall(clause)
         )
-        for clause in clauses
+        for clause in parts
     )
 
 

@@ -7,15 +7,18 @@ from weakref import WeakValueDictionary
 
 from laoyou.domain.clock import Clock
 from laoyou.domain.errors import ModelDown, ModelFailed
-from laoyou.domain.memories import Memory, Tokens
+from laoyou.domain.memories import Tokens
 from laoyou.domain.messages import Message, Stage
 from laoyou.domain.people import Bond
+from laoyou.language.script import essence
 from laoyou.llm.protocol import LanguageModel
-from laoyou.memory import backlog, extraction, facts
+from laoyou.memory import backlog, extraction, facts, known
 from laoyou.memory.batches import BATCH_TURNS, in_batches, whole_rounds
 from laoyou.memory.grounding import Evidence
+from laoyou.memory.keeping import Draft, keep
 from laoyou.memory.salience import Salience
-from laoyou.store import memories, messages, progress, users
+from laoyou.recall.search import Recall
+from laoyou.store import jobs, memories, messages, progress, users
 from laoyou.store.database import Database, Tx
 
 SIFT_TURNS = 100
@@ -41,8 +44,8 @@ ASKED = Reach(whole_rounds=False, most_failures=float("inf"))
 
 
 class Refresher:
-    def __init__(self, db: Database, salience: Salience, every: int, clock: Clock) -> None:
-        self._db, self._salience, self._every, self._clock = db, salience, every, clock
+    def __init__(self, db: Database, salience: Salience, recall: Recall, every: int, clock: Clock) -> None:
+        self._db, self._salience, self._recall, self._every, self._clock = db, salience, recall, every, clock
         self._locks: WeakValueDictionary[Bond, threading.Lock] = WeakValueDictionary()
         self._guard = threading.Lock()
 
@@ -68,17 +71,20 @@ class Refresher:
             return [message for message in messages.by_pks(tx, pks) if message.stage != Stage.EXTRACTED]
 
     def _sift(self, bond: Bond, batch: Sequence[Message]) -> None:
-        found = facts.sifted(batch, self._salience)
+        found = list(map(Draft, facts.sifted(batch, self._salience)))
         with self._db.write() as tx:
             self._commit(tx, bond, batch, found, Stage.SIFTED)
 
     def _commit(
-        self, tx: Tx, bond: Bond, batch: Sequence[Message], found: Sequence[Memory], stage: Stage
+        self, tx: Tx, bond: Bond, batch: Sequence[Message], found: Sequence[Draft], stage: Stage
     ) -> bool:
         if not batch or not progress.unchanged(tx, batch):
             return False
-        memories.remove_sifted(tx, bond.user, [message.pk for message in batch])
-        facts.keep(tx, bond, found)
+        was_sifted = {message.pk for message in batch if message.stage == Stage.SIFTED}
+        cited = memories.citing(tx, was_sifted) if was_sifted else []
+        verbatim = [m for m in cited if (m.kind, m.origin, m.pinned) == ("fact", "sifted", False)]
+        memories.uncite(tx, bond.user, verbatim, was_sifted)
+        keep(tx, bond, found)
         progress.advance(tx, batch, stage)
         progress.record(tx, bond, last_updated=self._clock())
         return True
@@ -103,27 +109,50 @@ class Refresher:
             user = users.by_pk(tx, bond.user)
             if not user or not batch:
                 return
-            before = messages.previous(tx, bond, batch[0])
-        proposals: list[extraction.Proposal] = []
-        if extraction.is_worth_asking(batch):
-            for request in extraction.requests(batch, before):
-                answer = llm.complete(request, as_json=True)
-                self._spend(bond, answer.spent)
-                proposals += extraction.proposals(answer.text, batch)
+            before, forgettings = messages.previous(tx, bond, batch[0]), users.forgettings(tx, bond.user)
         evidence = Evidence(batch, before, user.name)
-        found = facts.grounded(proposals, batch, evidence, self._salience)
-        babbled = bool(proposals) and not found and all(evidence.is_invented(p.text) for p in proposals)
-        if len(found) < len(proposals):  # what was dropped may have been a true fact, freely worded
-            cited = {source.message for fact in found for source in fact.sources}
-            found += facts.sifted([message for message in batch if message.pk not in cited], self._salience)
+        found, dropped = self._ask(bond, llm, batch, before, evidence)
+        babbled = bool(dropped) and not found and all(map(evidence.is_invented, dropped))
+        if dropped:  # it may have been a true fact, freely worded
+            cited = {source.message for draft in found for source in draft.fact.sources}
+            found += map(Draft, facts.sifted([m for m in batch if m.pk not in cited], self._salience))
         with self._db.write() as tx:
+            if users.forgettings(tx, bond.user) != forgettings:  # the answer may hold what is now forgotten
+                if users.by_pk(tx, bond.user):
+                    jobs.ask_now(tx, bond, "leave", self._clock())
+                return
             if not self._commit(tx, bond, batch, found, Stage.SIFTED if babbled else Stage.EXTRACTED):
                 return
             if babbled:
                 progress.count_failure(tx, batch)
                 progress.record(tx, bond, extraction_error=_INVENTED)
-            elif not progress.any_failed(tx, bond):
+            elif not progress.failed(tx, bond):
                 progress.record(tx, bond, extraction_error=None)
+
+    def _ask(
+        self,
+        bond: Bond,
+        llm: LanguageModel,
+        batch: Sequence[Message],
+        before: Message | None,
+        evidence: Evidence,
+    ) -> tuple[list[Draft], list[str]]:
+        """The model's facts that the batch supports, and the texts of those that it does not."""
+        found: list[Draft] = []
+        dropped: list[str] = []
+        if not extraction.is_worth_asking(batch):
+            return found, dropped
+        shown = known.related(self._db, self._recall, bond, batch, self._clock())
+        echoes = {essence(fact.text) for fact in shown}
+        for request in extraction.requests(batch, before, shown):
+            answer = llm.complete(request, as_json=True)
+            self._spend(bond, answer.spent)
+            for proposal in extraction.proposals(answer.text, batch, shown):
+                if draft := facts.grounded(proposal, evidence, self._salience):
+                    found.append(draft)
+                elif essence(proposal.text) not in echoes:
+                    dropped.append(proposal.text)
+        return found, dropped
 
     def _spend(self, bond: Bond, spent: Tokens) -> None:
         with self._db.write() as tx:

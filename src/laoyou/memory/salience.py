@@ -15,6 +15,7 @@ import numpy as np
 
 from laoyou.language.script import HAN, fold
 from laoyou.language.terms import tokens_in
+from laoyou.language.voice import is_first_person, is_second_person
 from laoyou.memory import claims
 from laoyou.models.lazy import Lazy
 from laoyou.models.network import Vector, unit
@@ -25,8 +26,6 @@ FORM_WEIGHT = 0.35
 LEANING = 0.42
 """The least belief that a sentence matters. Under a half: a lost memory is worse than kept chatter."""
 
-_FIRST_PERSON = re.compile(r"我|俺|咱|用户|\b(?:i|my|we|our|user)\b")
-_SECOND_PERSON = re.compile(r"[你您]|\byour?\b")
 _WORD = re.compile(rf"(?=([{HAN}]{{2}}))|([{HAN}]|[a-z']+)")
 
 
@@ -52,14 +51,19 @@ class Salience:
         """With `wait` off, a text model that is still downloading is done without."""
         if not texts:
             return []
-        model = self._text_model.if_available() if wait else self._text_model.loaded
+        model = self._text_model.if_available() if wait else self._text_model.if_soon()
         return _classifier(model).judge(texts)
+
+    def likeness(self, one: str, other: str) -> float:
+        """The cosine of their meanings, or 0 without the text model."""
+        model = self._text_model.if_available()
+        return float(np.vecdot(*model.embed([one, other]))) if model else 0
 
 
 def _form(text: str) -> list[float]:
     folded = fold(text)
-    marks = (_FIRST_PERSON.search(folded), _SECOND_PERSON.search(folded), claims.is_question(text))
-    return [*(float(bool(mark)) for mark in marks), min(tokens_in(text), 10) / 5, 1]
+    marks = (is_first_person(folded), is_second_person(folded), claims.is_question(text))
+    return [*(float(mark) for mark in marks), min(tokens_in(text), 10) / 5, 1]
 
 
 def _words(text: str) -> set[str]:

@@ -9,14 +9,13 @@ from laoyou.domain.messages import Message
 from laoyou.domain.people import Bond
 from laoyou.language.terms import clip, tokens_in
 from laoyou.llm.protocol import Completion, LanguageModel, Line
-from laoyou.memory import facts
 from laoyou.memory.prompts import phrase, prompt
-from laoyou.memory.salience import Salience
 from laoyou.memory.transcript import language_spoken, portions
-from laoyou.store import memories, messages
-from laoyou.store.database import Tx
+from laoyou.store import entries, memories, messages
+from laoyou.store.database import Database, Tx
 
 SUMMARY_TOKENS = 400
+LEAST_FACTS = 3
 
 
 def drafts(said: Sequence[Message], llm: LanguageModel) -> Iterator[Completion]:
@@ -30,9 +29,9 @@ def drafts(said: Sequence[Message], llm: LanguageModel) -> Iterator[Completion]:
         yield draft
 
 
-def plain(said: Sequence[Message], salience: Salience) -> str:
-    """The weightiest sentences, in the order in which they were said."""
-    notable = list({fact.text: fact for fact in facts.sifted(said, salience)}.values())
+def plain(said: Sequence[Message], facts: Sequence[Memory]) -> str:
+    """The weightiest of a conversation's facts, in the order in which they were said."""
+    notable = list({fact.text: fact for fact in facts}.values())
     room, chosen = SUMMARY_TOKENS, set()
     for fact in sorted(notable, key=lambda fact: -fact.importance):
         room -= tokens_in(fact.text)
@@ -49,7 +48,7 @@ def keep(tx: Tx, bond: Bond, text: str, origin: Origin, said: Sequence[Message])
     if any(still.get(message.pk) != message.text for message in said):
         return
     if earlier := memories.summary_of(tx, bond, last.conversation_id):
-        memories.remove(tx, bond.user, [earlier.pk])
+        memories.remove(tx, bond.user, [earlier])
     sources = tuple(Source.of(message) for message in said)
     summary = Memory(
         uuid4().hex,
@@ -61,4 +60,17 @@ def keep(tx: Tx, bond: Bond, text: str, origin: Origin, said: Sequence[Message])
         conversation_id=last.conversation_id,
         sources=sources,
     )
-    memories.add(tx, bond.user, summary)
+    pk = memories.add(tx, bond.user, summary)
+    entries.review(tx, bond.user, [pk])
+
+
+def keep_missing(db: Database, bond: Bond) -> None:
+    """Once a person has left, sum up each conversation that told enough. This calls no model."""
+    with db.read() as tx:
+        waiting = memories.unsummarised(tx, bond, LEAST_FACTS)
+    for conversation_id in waiting:
+        with db.write() as tx:
+            said = messages.conversation(tx, bond, conversation_id)
+            earlier = memories.summary_of(tx, bond, conversation_id)
+            if said and not (earlier and earlier.origin != "sifted" and len(earlier.sources) == len(said)):
+                keep(tx, bond, plain(said, memories.told_in(tx, bond, conversation_id)), "sifted", said)

@@ -8,6 +8,8 @@ from laoyou.domain.errors import Unavailable
 
 T = TypeVar("T")
 RETRY_SECONDS = 300
+LOAD_SECONDS = 5
+"""Time enough to load a model from the cache. One that takes longer is being downloaded."""
 log = logging.getLogger(__name__)
 
 
@@ -18,6 +20,7 @@ class Lazy(Generic[T]):
         self._load = load
         self._lock = threading.Lock()
         self._retry_at = 0.0
+        self._loader: tuple[threading.Thread, float] | None = None
         self.loaded: T | None = None
         self.problem: str | None = None
 
@@ -39,3 +42,14 @@ class Lazy(Generic[T]):
             return self.get()
         except Unavailable:
             return None
+
+    def if_soon(self) -> T | None:
+        """For a live request, which does without the model rather than wait for its download."""
+        if self.loaded is None and time.monotonic() >= self._retry_at:
+            loader = self._loader
+            if not (loader and loader[0].is_alive()):
+                thread = threading.Thread(target=self.if_available, daemon=True)
+                thread.start()
+                loader = self._loader = thread, time.monotonic() + LOAD_SECONDS
+            loader[0].join(max(0, loader[1] - time.monotonic()))
+        return self.loaded

@@ -9,7 +9,7 @@ Vector = NDArray[np.float32]
 
 
 def unit(vectors: Vector) -> Vector:
-    scaled: Vector = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    scaled: Vector = vectors / np.sqrt(np.vecdot(vectors, vectors) + 1e-12)[..., None]
     return scaled
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from sentencepiece import SentencePieceProcessor
 
 from laoyou.models.catalog import TEXT_VOCABULARY, TEXT_WEIGHTS
@@ -27,15 +28,28 @@ class TextModel:
 
         # The `tokenizers` package gives the same pieces, in four times the memory.
         self._pieces = SentencePieceProcessor(model_proto=shelf.fetch(TEXT_VOCABULARY).read_bytes())
-        self._words = np.load(shelf.obtain(f"{self.name}.words.npy", convert), mmap_mode="r")
+        self._words = np.asarray(np.load(shelf.obtain(f"{self.name}.words.npy", convert), mmap_mode="r"))
         self._encoder = Network(shelf.obtain(f"{self.name}.int8.onnx", convert))
+
+    def pieces(self, text: str) -> list[int]:
+        """XLM-R numbers its pieces one above SentencePiece, and moves "unknown" from 0 to 3."""
+        return [piece + 1 if piece else _UNKNOWN for piece in self._pieces.encode(text)]
+
+    def spelt(self, word: str) -> list[tuple[int, str]]:
+        """The pieces of a word, each with the word that it belongs to. In Chinese a piece is a word."""
+        spellings = [spelling.strip("▁") for spelling in self._pieces.encode(word, out_type=str)]
+        pieces = zip(self.pieces(word), spellings, strict=True)
+        return [(piece, word if word.isascii() else spelling) for piece, spelling in pieces if spelling]
+
+    def piece_vectors(self, pieces: Sequence[int] | NDArray[np.int32]) -> Vector:
+        """What each means alone. It is a look-up, and still puts “puppy” near “dog” and 狗."""
+        vectors: Vector = self._words[pieces].astype(np.float32)
+        return vectors
 
     def embed(self, texts: Sequence[str]) -> Vector:
         """One text at a time: in a batch, int8 scaling would let each text sway the others' vectors."""
         vectors = np.empty((len(texts), self.width), np.float32)
         for row, text in enumerate(texts):
-            pieces = self._pieces.encode(text[: 8 * MOST_TOKENS])[: MOST_TOKENS - 2]
-            # XLM-R numbers its words one above SentencePiece, and moves "unknown" from 0 to 3.
-            ids = [_START, *(piece + 1 if piece else _UNKNOWN for piece in pieces), _END]
-            vectors[row] = self._encoder(self._words[ids].astype(np.float32)[None])[0, 0]
+            pieces = self.pieces(text[: 8 * MOST_TOKENS])[: MOST_TOKENS - 2]
+            vectors[row] = self._encoder(self.piece_vectors([_START, *pieces, _END])[None])[0, 0]
         return unit(vectors)

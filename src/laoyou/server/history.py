@@ -79,3 +79,10 @@ def summary(laoyou: Service, who: Who, body: Summarise) -> Summary:
     return Summary(
         summary=laoyou.history.summary(who.subject(body.user_id), body.avatar_id, body.conversation_id)
     )
+
+
+@router.delete("/{message_id:path}", status_code=204)
+def delete(laoyou: Service, who: Who, message_id: str, user_id: str | None = None) -> None:
+    subject = who.subject(user_id)
+    who.require_sure()
+    laoyou.history.delete(subject, message_id)

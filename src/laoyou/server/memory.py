@@ -6,7 +6,8 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
-from laoyou.domain.memories import Backlog, Kind, Memory, Origin, Status
+from laoyou.domain.errors import NotFound
+from laoyou.domain.memories import Backlog, Ending, Kind, Memory, Origin, Status
 from laoyou.domain.people import DEFAULT_AVATAR
 from laoyou.server.common import Body, BondBody, LocalTime, Service, Who, caller, service
 
@@ -32,11 +33,25 @@ class MemoryOut(BaseModel):
     avatar_id: str
     origin: Origin
     importance: float
+    pinned: bool
+    due_at: LocalTime | None
+    until: LocalTime | None = Field(description="It held from `at` until then. Null while it is current.")
+    ending: Ending | None
 
     @classmethod
     def of(cls, memory: Memory) -> Self:
         sources = [source.message_id for source in memory.sources]
         return cls(**{name: getattr(memory, name) for name in cls.model_fields} | {"sources": sources})
+
+
+class Versions(MemoryOut):
+    history: list[MemoryOut] = Field(description="All that it has replaced, newest first.")
+
+
+class Change(Body):
+    user_id: str | None = None
+    text: str | None = None
+    pinned: bool | None = None
 
 
 class Listed(BaseModel):
@@ -64,9 +79,10 @@ async def context(request: Request) -> JSONResponse:
     # Read by hand: resolving dependencies would take ten times as long as the cached read itself.
     memory, asked = (await service(request)).memory, request.query_params
     bond = (await caller(request)).subject(asked.get("user_id")), asked.get("avatar_id", DEFAULT_AVATAR)
-    prompt = memory.cached_context(*bond)
+    query = asked.get("query")
+    prompt = None if query else memory.cached_context(*bond)
     if prompt is None:
-        prompt = await run_in_threadpool(memory.context, *bond)
+        prompt = await run_in_threadpool(memory.context, *bond, query)
     return JSONResponse({"prompt": prompt})
 
 
@@ -92,8 +108,9 @@ def list_memories(
     kind: Kind | None = None,
     limit: int = 50,
     cursor: str | None = None,
+    past: bool = False,
 ) -> Listed:
-    page = laoyou.memory.list(who.subject(user_id), avatar_id, kind, limit, cursor)
+    page = laoyou.memory.list(who.subject(user_id), avatar_id, kind, limit, cursor, past=past)
     return Listed(memories=list(map(MemoryOut.of, page.items)), next_cursor=page.next_cursor)
 
 
@@ -115,3 +132,27 @@ def backlog(laoyou: Service, who: Who) -> Backlog:
 def accept_backlog(laoyou: Service, who: Who, body: Accept) -> None:
     who.require_operator()
     laoyou.memory.accept_backlog(body.through)
+
+
+@router.get("/{memory_id}")
+def get(laoyou: Service, who: Who, memory_id: str, user_id: str | None = None) -> Versions:
+    memory, *history = map(MemoryOut.of, laoyou.memory.versions(who.subject(user_id), memory_id))
+    return Versions(**dict(memory), history=history)
+
+
+@router.patch("/{memory_id}")
+def update(laoyou: Service, who: Who, memory_id: str, body: Change, user_id: str | None = None) -> MemoryOut:
+    subject = who.subject(body.user_id or user_id)
+    return MemoryOut.of(laoyou.memory.update(subject, memory_id, body.text, pinned=body.pinned))
+
+
+@router.delete("/{memory_id:path}", status_code=204)
+def delete(laoyou: Service, who: Who, memory_id: str, user_id: str | None = None) -> None:
+    """Takes the id of any search result, a message's too."""
+    subject = who.subject(user_id)
+    try:
+        laoyou.memory.delete(subject, memory_id)
+    except NotFound:
+        if who.limited:
+            raise
+        laoyou.history.delete(subject, memory_id)

@@ -13,7 +13,7 @@ from starlette.types import Scope
 
 from laoyou.app.laoyou import Laoyou, Models
 from laoyou.domain.limits import FORM_BYTES
-from laoyou.server import auth, camera, chat, errors, history, memory, users
+from laoyou.server import auth, camera, chat, errors, history, memory, search, users
 from laoyou.server.common import Service, Who
 from laoyou.server.gate import Gate
 
@@ -58,7 +58,7 @@ def create(laoyou: Laoyou) -> FastAPI:
     async def healthz() -> JSONResponse:
         return JSONResponse({"status": "ok"})
 
-    for module in (memory, chat, history, auth, users, camera):
+    for module in (memory, search, chat, history, auth, users, camera):
         app.include_router(module.router)
 
     @app.get("/api/models", tags=["service"])

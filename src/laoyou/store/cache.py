@@ -12,11 +12,26 @@ K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
 
+class _Entries(LRUCache[K, tuple[str, V]]):
+    """Knows its keys by topic, so that a write does not have to look through all of them."""
+
+    def __init__(self, capacity: int) -> None:
+        super().__init__(capacity)
+        self.by_topic: dict[str, set[K]] = {}
+
+    def popitem(self) -> tuple[K, tuple[str, V]]:
+        key, (topic, value) = super().popitem()
+        self.by_topic[topic].discard(key)
+        if not self.by_topic[topic]:
+            del self.by_topic[topic]
+        return key, (topic, value)
+
+
 class Cache(Generic[K, V]):
     def __init__(self, changes: Changes, capacity: int) -> None:
         self._changes = changes
         self._lock = threading.Lock()
-        self._entries: LRUCache[K, tuple[str, V]] = LRUCache(capacity)
+        self._entries: _Entries[K, V] = _Entries(capacity)
         self._loading: dict[object, set[str]] = {}
         changes.listen(self._drop)
 
@@ -41,11 +56,13 @@ class Cache(Generic[K, V]):
                 changed_meanwhile = self._loading.pop(marker)
                 if entry and entry[0] not in changed_meanwhile:
                     self._entries[key] = entry
+                    self._entries.by_topic.setdefault(entry[0], set()).add(key)
         return entry[1] if entry else None
 
     def _drop(self, topics: set[str]) -> None:
         with self._lock:
             for changed in self._loading.values():
                 changed |= topics
-            for key in [key for key, (topic, _) in self._entries.items() if topic in topics]:
-                del self._entries[key]
+            for topic in topics:
+                for key in self._entries.by_topic.pop(topic, ()):
+                    self._entries.pop(key, None)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import Select, and_, case, delete, func, or_, select, update
+from sqlalchemy import Select, and_, case, delete, false, func, or_, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from laoyou.domain.people import Bond
@@ -13,7 +13,9 @@ from laoyou.store.changes import announce
 from laoyou.store.database import Tx
 from laoyou.store.schema import jobs
 
-JobKind = Literal["refresh", "leave"]
+JobKind = Literal["refresh", "leave", "index"]
+AT_ONCE: dict[tuple[JobKind, ...], int] = {("refresh", "leave"): 3, ("index",): 1}
+"""Jobs that wait for the language model have a wide lane of their own: a hang holds up no other work."""
 TOPIC = "jobs"
 """Announced when a job is due at once. Timers are found by polling."""
 
@@ -49,6 +51,11 @@ def ask_now(tx: Tx, bond: Bond, kind: JobKind, now: datetime) -> None:
     announce(tx, TOPIC)
 
 
+def ask_to_index(tx: Tx, user: int, now: datetime) -> None:
+    """One job for all the person's avatars. It waits for the next poll, and so takes several messages."""
+    ask(tx, Bond(user, ""), "index", now)
+
+
 def ask_after_failure(tx: Tx, bond: Bond, kind: JobKind, due_at: datetime) -> None:
     ask(tx, bond, kind, due_at)
     theirs = and_(jobs.c.user == bond.user, jobs.c.avatar_id == bond.avatar_id, jobs.c.kind == kind)
@@ -56,10 +63,15 @@ def ask_after_failure(tx: Tx, bond: Bond, kind: JobKind, due_at: datetime) -> No
 
 
 def _next(now: datetime, running: Collection[Job]) -> Select[int]:
-    """The job that has waited longest, leaving out the people whom this worker is already serving."""
+    """The job that has waited longest, of those whose lane has room and is not serving that person."""
     free = or_(jobs.c.leased_until.is_(None), jobs.c.leased_until <= now)
-    others = jobs.c.user.not_in([job.bond.user for job in running])
-    return select(jobs.c.pk).where(jobs.c.due_at <= now, free, others).order_by(jobs.c.due_at).limit(1)
+    lanes = [
+        and_(jobs.c.kind.in_(kinds), jobs.c.user.not_in(served))
+        for kinds, most in AT_ONCE.items()
+        if len(served := [job.bond.user for job in running if job.kind in kinds]) < most
+    ]
+    ready = select(jobs.c.pk).where(jobs.c.due_at <= now, free, or_(false(), *lanes))
+    return ready.order_by(jobs.c.due_at).limit(1)
 
 
 def any_ready(tx: Tx, now: datetime, running: Collection[Job]) -> bool:

@@ -9,7 +9,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from laoyou.domain.messages import Message, Page, Stage
 from laoyou.domain.people import Bond
-from laoyou.store import paging
+from laoyou.store import entries, paging
 from laoyou.store.database import Tx
 from laoyou.store.schema import chat_logs as log
 from laoyou.store.schema import localise, offset_of
@@ -17,7 +17,7 @@ from laoyou.store.schema import localise, offset_of
 SPOKEN = and_(log.c.role.in_(["user", "assistant"]), func.coalesce(log.c.kept, "all") != "")
 """Said by the person or the avatar, and not cleared: the only messages that reach a prompt."""
 
-_ADD = insert(log).on_conflict_do_nothing(["user", "message_id"])
+_ADD = insert(log).on_conflict_do_nothing(["user", "message_id"]).returning(log.c.pk, log.c.stage)
 _PREVIOUS = (
     select(log.c.conversation_id, log.c.at)
     .where(log.c.user == bindparam("user"), log.c.avatar_id == bindparam("avatar_id"))
@@ -51,8 +51,8 @@ def build(rows: Sequence[Row[Any]]) -> list[Message]:
     ]
 
 
-def add(tx: Tx, user: int, messages: Sequence[Message], held: Sequence[bool]) -> None:
-    """Store the messages whose ids are new to this person."""
+def add(tx: Tx, user: int, messages: Sequence[Message], held: Sequence[bool]) -> list[int]:
+    """Store the messages whose ids are new to this person. Gives those of them that are to be remembered."""
     rows = [
         {
             "user": user,
@@ -71,13 +71,28 @@ def add(tx: Tx, user: int, messages: Sequence[Message], held: Sequence[bool]) ->
         }
         for message, waits in zip(messages, held, strict=True)
     ]
-    tx.execute(_ADD, rows)
+    added = sorted(pk for pk, stage in tx.execute(_ADD, rows) if stage == Stage.NEW)
+    entries.add_messages(tx, user, added)
+    return added
 
 
 def previous(tx: Tx, bond: Bond, message: Message) -> Message | None:
     """The spoken message before this one."""
     before = tuple_(log.c.at, log.c.pk) < (message.at, message.pk)
     return next(iter(_latest(tx, 1, scope(bond.user, bond.avatar_id), SPOKEN, before)), None)
+
+
+def following(tx: Tx, bond: Bond, message: Message) -> Message | None:
+    """The spoken message after this one."""
+    after = tuple_(log.c.at, log.c.pk) > (message.at, message.pk)
+    query = select(log).where(scope(bond.user, bond.avatar_id), SPOKEN, after)
+    return next(iter(build(tx.execute(query.order_by(log.c.at, log.c.pk).limit(1)).all())), None)
+
+
+def previous_turn(tx: Tx, bond: Bond, message: Message) -> Message | None:
+    """The person's last message before this one, even if it has been forgotten."""
+    before = tuple_(log.c.at, log.c.pk) < (message.at, message.pk)
+    return next(iter(_latest(tx, 1, scope(bond.user, bond.avatar_id), log.c.role == "user", before)), None)
 
 
 def last_heard(tx: Tx, bond: Bond, until: datetime) -> tuple[str, datetime] | None:
@@ -121,7 +136,24 @@ def page(tx: Tx, user: int, avatar_id: str | None, limit: int, cursor: str | Non
 def conceal_all(tx: Tx, user: int, avatar_id: str | None) -> None:
     """Keep the messages for the person to read, and out of every prompt, extraction and search."""
     tx.execute(update(log).where(scope(user, avatar_id)).values(kept="", stage=Stage.EXTRACTED, held=False))
+    entries.remove_messages(tx, user, scope(user, avatar_id))
 
 
 def remove_all(tx: Tx, user: int, avatar_id: str | None) -> None:
     tx.execute(delete(log).where(scope(user, avatar_id)))
+    entries.note_removal(tx, user)
+
+
+def leave(tx: Tx, user: int, message: Message, text: str) -> None:
+    """Only this much of it may still be remembered."""
+    done = {} if text else {"stage": Stage.EXTRACTED, "held": False}
+    tx.execute(update(log).where(log.c.pk == message.pk).values(kept=text, **done))
+    if text:
+        entries.reread(tx, user, entries.of_message(user, message.pk))
+    else:
+        entries.remove_messages(tx, user, log.c.pk == message.pk)
+
+
+def remove(tx: Tx, user: int, message: Message) -> None:
+    tx.execute(delete(log).where(log.c.pk == message.pk))
+    entries.note_removal(tx, user)

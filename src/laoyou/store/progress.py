@@ -79,8 +79,8 @@ def count_failure(tx: Tx, batch: Collection[Message]) -> None:
     tx.execute(update(log).where(log.c.pk.in_(pks)).values(failures=log.c.failures + 1))
 
 
-def any_failed(tx: Tx, bond: Bond) -> bool:
-    return tx.scalar(select(log.c.pk).where(_unread(bond), log.c.failures > 0).limit(1)) is not None
+def failed(tx: Tx, bond: Bond) -> set[int]:
+    return set(tx.scalars(select(log.c.pk).where(_unread(bond), log.c.failures > 0)))
 
 
 def any_held(tx: Tx) -> bool:

@@ -75,6 +75,8 @@ users = Table(
     Column("name", Text),
     _required("created_at", Instant),
     Column("forgettings", Integer, nullable=False, server_default="0"),
+    Column("revision", BigInteger, nullable=False, server_default="0"),  # counts changes to their entries
+    Column("removed_in", BigInteger, nullable=False, server_default="0"),  # the last revision to remove one
     sqlite_autoincrement=True,
 )
 
@@ -152,9 +154,17 @@ user_memories = Table(
     _required("importance", Float),
     _required("open", Boolean),
     Column("conversation_id", Text),
+    _required("pinned", Boolean),
+    Column("due_at", Instant),
+    _required("asked", Boolean),
+    Column("until", Instant),
+    Column("ending", Text),
+    Column("replaced_by", ForeignKey("user_memories.pk", ondelete="SET NULL"), index=True),
+    Column("topic", Text),  # what a person has only one of, such as a home: a later fact supersedes it
     _required("digest", BigInteger),  # the same for texts that differ only in punctuation or script
     _required("text", Text),
     Index("ix_user_memories_digest", "user", "digest"),
+    Index("ix_user_memories_topic", "user", "topic"),
     Index("ix_user_memories_user", "user", "at"),
     Index("ix_user_memories_bond", "user", "avatar_id", "kind", "at"),
     sqlite_autoincrement=True,
@@ -166,6 +176,27 @@ memory_sources = Table(
     Column("memory", ForeignKey("user_memories.pk", ondelete="CASCADE"), primary_key=True),
     Column("message", ForeignKey("chat_logs.pk", ondelete="CASCADE"), primary_key=True, index=True),
     _required("quote", Text),
+)
+
+# What search knows of each message and memory. All of it but the uses can be made again from them.
+entries = Table(
+    "entries",
+    metadata,
+    Column("pk", Integer, primary_key=True, autoincrement=False),
+    _owner(),
+    Column("message", ForeignKey("chat_logs.pk", ondelete="CASCADE"), index=True),
+    Column("memory", ForeignKey("user_memories.pk", ondelete="CASCADE"), index=True),
+    _required("revision", BigInteger),
+    Column("outdated", Boolean, nullable=False, server_default="0"),
+    Column("uses", Integer, nullable=False, server_default="0"),
+    Column("used_at", Instant),
+    Column("recipe", Text, nullable=False, server_default=""),  # how the columns below were made, if yet
+    Column("terms", LargeBinary),
+    Column("traits", LargeBinary),
+    Column("pieces", LargeBinary),
+    Column("vectors", LargeBinary),
+    Index("ix_entries_revision", "user", "revision"),
+    Index("ix_entries_recipe", "user", "recipe"),
 )
 
 refreshes = Table(

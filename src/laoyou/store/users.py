@@ -16,6 +16,10 @@ def topic(user: int) -> str:
     return f"user:{user}"
 
 
+FORGOT = "forgot:"
+"""With a person's number, the topic that is announced when anything of theirs must leave every cache."""
+
+
 def find(tx: Tx, user_id: str) -> User | None:
     row = tx.execute(_BY_ID, {"user_id": user_id}).first()
     return User(*row) if row else None
@@ -39,16 +43,17 @@ def ensure(tx: Tx, user_id: str, now: datetime, name: str | None = None) -> User
     return User(user.pk, user_id, name)
 
 
-def forgettings(tx: Tx, user: int) -> int:
+def forgettings(tx: Tx, user: int) -> int | None:
     """How often the person has had something forgotten. Work that began before the last time may hold it."""
-    count: int = tx.execute(select(users.c.forgettings).where(users.c.pk == user)).scalar_one()
+    count: int | None = tx.scalar(select(users.c.forgettings).where(users.c.pk == user))
     return count
 
 
 def note_forgetting(tx: Tx, user: int) -> None:
     tx.execute(update(users).where(users.c.pk == user).values(forgettings=users.c.forgettings + 1))
+    announce(tx, topic(user), f"{FORGOT}{user}")
 
 
 def remove(tx: Tx, user: int) -> None:
     tx.execute(delete(users).where(users.c.pk == user))
-    announce(tx, topic(user))
+    announce(tx, topic(user), f"{FORGOT}{user}")

@@ -3,6 +3,7 @@
 import tomllib
 from functools import cache
 from importlib.resources import files
+from typing import get_args
 
 from laoyou.domain.messages import Language
 
@@ -19,3 +20,11 @@ def _phrases(language: Language) -> dict[str, str]:
 
 def phrase(key: str, language: Language, **values: object) -> str:
     return _phrases(language)[key].format(**values)
+
+
+def unquoted(text: str) -> str:
+    """A fact that was kept word for word, without the “The user said” before it."""
+    for language in get_args(Language):
+        for role in ("user", "assistant"):
+            text = text.removeprefix(phrase(f"{role}_said", language, quote=""))
+    return text

@@ -39,7 +39,8 @@ export class Memories {
       const status = await this.#api.call("memory/status");
       const turns = status.turns_since_refresh % status.refresh_turns;
       Object.assign(meter, { max: status.refresh_turns, value: turns });
-      if ((status.pending_jobs && !status.last_error) || actions.disabled) show(countdown, "refreshing");
+      const isDue = status.turns_since_refresh >= status.refresh_turns && !status.last_error;
+      if (isDue || actions.disabled) show(countdown, "refreshing");
       else show(countdown, "countdown", String(status.refresh_turns - turns));
       problem.textContent = status.last_error;
       const version = `${status.last_updated} ${status.fragment_count}`;

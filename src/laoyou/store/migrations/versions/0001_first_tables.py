@@ -28,6 +28,8 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=True),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.Column("forgettings", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("revision", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("removed_in", sa.BigInteger(), server_default="0", nullable=False),
         sa.PrimaryKeyConstraint("pk"),
         sa.UniqueConstraint("user_id"),
         sqlite_autoincrement=True,
@@ -137,8 +139,16 @@ def upgrade() -> None:
         sa.Column("importance", sa.Float(), nullable=False),
         sa.Column("open", sa.Boolean(), nullable=False),
         sa.Column("conversation_id", sa.Text(), nullable=True),
+        sa.Column("pinned", sa.Boolean(), nullable=False),
+        sa.Column("due_at", sa.BigInteger(), nullable=True),
+        sa.Column("asked", sa.Boolean(), nullable=False),
+        sa.Column("until", sa.BigInteger(), nullable=True),
+        sa.Column("ending", sa.Text(), nullable=True),
+        sa.Column("replaced_by", sa.Integer(), nullable=True),
+        sa.Column("topic", sa.Text(), nullable=True),
         sa.Column("digest", sa.BigInteger(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["replaced_by"], ["user_memories.pk"], ondelete="SET NULL"),
         sa.ForeignKeyConstraint(["user"], ["users.pk"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("pk"),
         sa.UniqueConstraint("memory_id"),
@@ -148,7 +158,33 @@ def upgrade() -> None:
         "ix_user_memories_bond", "user_memories", ["user", "avatar_id", "kind", "at"], unique=False
     )
     op.create_index("ix_user_memories_digest", "user_memories", ["user", "digest"], unique=False)
+    op.create_index(op.f("ix_user_memories_replaced_by"), "user_memories", ["replaced_by"], unique=False)
+    op.create_index("ix_user_memories_topic", "user_memories", ["user", "topic"], unique=False)
     op.create_index("ix_user_memories_user", "user_memories", ["user", "at"], unique=False)
+    op.create_table(
+        "entries",
+        sa.Column("pk", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("user", sa.Integer(), nullable=False),
+        sa.Column("message", sa.Integer(), nullable=True),
+        sa.Column("memory", sa.Integer(), nullable=True),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("outdated", sa.Boolean(), server_default="0", nullable=False),
+        sa.Column("uses", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("used_at", sa.BigInteger(), nullable=True),
+        sa.Column("recipe", sa.Text(), server_default="", nullable=False),
+        sa.Column("terms", sa.LargeBinary(), nullable=True),
+        sa.Column("traits", sa.LargeBinary(), nullable=True),
+        sa.Column("pieces", sa.LargeBinary(), nullable=True),
+        sa.Column("vectors", sa.LargeBinary(), nullable=True),
+        sa.ForeignKeyConstraint(["memory"], ["user_memories.pk"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["message"], ["chat_logs.pk"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["user"], ["users.pk"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("pk"),
+    )
+    op.create_index(op.f("ix_entries_memory"), "entries", ["memory"], unique=False)
+    op.create_index(op.f("ix_entries_message"), "entries", ["message"], unique=False)
+    op.create_index("ix_entries_recipe", "entries", ["user", "recipe"], unique=False)
+    op.create_index("ix_entries_revision", "entries", ["user", "revision"], unique=False)
     op.create_table(
         "memory_sources",
         sa.Column("memory", sa.Integer(), nullable=False),

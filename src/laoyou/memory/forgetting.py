@@ -1,0 +1,219 @@
+"""Taking something out of memory for good: the fact, the sentences that said it, and all that repeats them.
+
+The person's history still shows a struck sentence. No prompt, extraction, summary or search does.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from datetime import datetime
+from uuid import uuid4
+
+from laoyou.domain.memories import Memory
+from laoyou.domain.messages import Message, Stage
+from laoyou.domain.people import Bond
+from laoyou.history.log import CONVERSATION_GAP
+from laoyou.language.dates import mentioned
+from laoyou.language.script import essence
+from laoyou.language.sentences import sentences
+from laoyou.language.terms import terms
+from laoyou.memory import claims, timing, topics
+from laoyou.memory.grounding import share, telling
+from laoyou.memory.keeping import digest
+from laoyou.memory.prompts import unquoted
+from laoyou.memory.wishes import Wish
+from laoyou.recall.search import Recall
+from laoyou.store import entries, memories, messages, progress, users
+from laoyou.store.database import Tx
+
+SAYS_IT = 0.75
+"""The share of a fact's telling words with which a sentence says it too."""
+DISTINCT_WORDS = 4
+"""So many do not come together by chance, as 咖 and 啡 do in 我喜欢咖啡 and 女儿开了家咖啡店."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return telling(unquoted(timing.bare(text)))
+
+
+class Forgetting:
+    """Within one transaction. `fresh` are the messages that it has added, which no index has seen."""
+
+    def __init__(self, tx: Tx, recall: Recall, bond: Bond, fresh: Collection[int] = ()) -> None:
+        self._tx, self._recall, self._bond, self._fresh = tx, recall, bond, fresh
+        users.note_forgetting(tx, bond.user)
+        progress.clear_errors(tx, bond.user, bond.avatar_id)
+
+    def memory(self, memory: Memory) -> None:
+        """With the fuller and earlier wordings of a fact. What it had superseded holds again."""
+        versions = self._versions(memory)
+        memories.remove(self._tx, self._bond.user, versions)
+        for version in versions:
+            self._unsay(version)
+
+    def correct(self, fact: Memory, text: str, now: datetime) -> None:
+        """It keeps its id and its sources. The old wording stays in its history, and nowhere else."""
+        tx, user = self._tx, self._bond.user
+        wordings = [m for m in self._versions(fact) if m.ending == "refined"]
+        memories.remove(tx, user, wordings)
+        # Days that the person left as they were stay so. Others count from today.
+        old_words = {when.words for when in mentioned(timing.bare(fact.text), fact.at.date())}
+        new_words = {when.words for when in mentioned(timing.bare(text), fact.at.date())}
+        values: dict[str, object] = {}
+        if new_words != old_words or text == timing.bare(text):
+            said = replace(
+                fact, text=timing.bare(text), at=fact.at if new_words == old_words else now, due_at=None
+            )
+            whens = mentioned(said.text, said.at.date())
+            said = timing.scheduled(said, whens, whens)
+            text = said.text
+            if new_words != old_words:
+                values = {"due_at": said.due_at, "open": said.open, "asked": False}
+        topic = topics.of(text, fact.at.date())
+        values |= {"text": text, "digest": digest(text), "topic": topic and topic.name, "origin": "person"}
+        memories.amend(tx, user, [fact.pk], **values)
+        entries.reread(tx, user, entries.of_memory(user, fact.pk))
+        was = replace(fact, id=uuid4().hex, until=now, ending="corrected", replaced_by=fact.pk)
+        memories.add(tx, user, replace(was, sources=(), pinned=False))
+        for version in [*wordings, fact]:
+            self._unsay(version)
+
+    def message(self, message: Message) -> None:
+        """Delete it, with what rests on it alone."""
+        tx, user = self._tx, self._bond.user
+        cited = memories.citing(tx, [message.pk])
+        memories.remove(tx, user, [m for m in cited if m.kind == "summary"])
+        derived = [m for m in cited if m.kind == "fact" and m.origin != "person"]
+        memories.uncite(tx, user, derived, [message.pk])
+        messages.remove(tx, user, message)
+
+    def grant(self, wish: Wish, said: Message) -> bool:
+        """Whether there was anything to forget."""
+        self._strike(said.pk, lambda sentence: sentence == wish.sentence)  # it may name the secret
+        if wish.about is not None:
+            return self._about(wish.about, said)
+        if wish.is_about_itself:
+            self._turn(said)
+            return True
+        turn = messages.previous_turn(self._tx, self._bond, said)
+        if turn and said.at - turn.at <= CONVERSATION_GAP and _tells(turn):
+            self._turn(turn)
+            return True
+        reply = messages.previous(self._tx, self._bond, said)
+        if not reply or reply.role != "assistant" or said.at - reply.at > CONVERSATION_GAP:
+            return False
+        # They asked, or were greeted, and “that” is what the avatar brought up.
+        heard = frozenset(terms(reply.text))
+        brought_up = [
+            fact for fact in self._holding(heard, 0)[1] if share(_words(fact.text), heard) >= SAYS_IT
+        ]
+        self._strike(reply.pk, lambda _: True)
+        for fact in brought_up:
+            self.memory(fact)
+        return True
+
+    def _turn(self, turn: Message) -> None:
+        facts = [m for m in memories.citing(self._tx, [turn.pk]) if m.kind == "fact"]
+        reply = messages.following(self._tx, self._bond, turn)
+        for fact in facts:
+            self.memory(fact)
+        for pk in [turn.pk, *([reply.pk] if reply and reply.role == "assistant" else [])]:
+            self._strike(pk, lambda _: True)
+        for sentence in sentences(turn.text):
+            self._repeats(sentence)
+
+    def _about(self, about: str, said: Message) -> bool:
+        wanted = telling(about)
+        spoken, facts = self._holding(wanted, SAYS_IT)
+        facts += [m for name in topics.named_in(about) for m in memories.on_topic(self._tx, self._bond, name)]
+        facts = memories.by_pks(self._tx, [fact.pk for fact in facts if fact.at <= said.at])
+        for fact in facts:
+            self.memory(fact)
+        named = topics.named_in(about)
+        spoken += [
+            m
+            for m in messages.by_pks(self._tx, [u.pk for u in progress.unread(self._tx, self._bond)])
+            if named
+        ]
+
+        def says_it(sentence: str) -> bool:
+            topic = topics.of(sentence, said.at.date()) if named else None
+            return share(wanted, frozenset(terms(sentence))) >= SAYS_IT or bool(topic and topic.name in named)
+
+        struck = [self._strike(m.pk, says_it) for m in spoken if (m.at, m.pk) < (said.at, said.pk)]
+        return bool(facts) or any(struck)
+
+    def _versions(self, memory: Memory) -> list[Memory]:
+        while memory.ending == "refined" and memory.replaced_by:
+            (memory,) = memories.by_pks(self._tx, [memory.replaced_by])
+        versions = latest = memories.by_pks(self._tx, [memory.pk])
+        while latest:
+            latest = [
+                m for m in memories.predecessors(self._tx, [m.pk for m in latest]) if m.ending != "superseded"
+            ]
+            versions = [*latest, *versions]
+        return versions
+
+    def _unsay(self, memory: Memory) -> None:
+        if memory.kind == "fact":
+            for source in memory.sources:
+                self._strike(source.message, set(source.quote.split("\n")).__contains__)
+            self._repeats(memory.text)
+
+    def _repeats(self, text: str) -> None:
+        """The same thing said at other times, by either of them."""
+        wanted = _words(text)
+        spoken, facts = self._holding(wanted, SAYS_IT)
+        for message in spoken:
+            is_wary = len(wanted) < DISTINCT_WORDS and message.role == "user" and message.stage != Stage.NEW
+
+            def says_it(sentence: str, is_wary: bool = is_wary) -> bool:
+                is_mostly_it = share(telling(sentence), wanted) >= 0.5
+                return share(wanted, frozenset(terms(sentence))) >= SAYS_IT and (is_mostly_it or not is_wary)
+
+            self._strike(message.pk, says_it)
+        # A fact in other words that has just lost all its sentences said the same.
+        alike = memories.by_pks(
+            self._tx, [f.pk for f in facts if _words(f.text) == wanted and f.origin == "model"]
+        )
+        memories.remove(self._tx, self._bond.user, [f for f in alike if not any(s.quote for s in f.sources)])
+
+    def _holding(self, words: frozenset[str], least: float) -> tuple[list[Message], list[Memory]]:
+        found = self._recall.holding(self._bond, words, least) if words else []
+        said = {entries.source_of(entry) for entry in found if entries.is_message(entry)}
+        kept = memories.by_pks(self._tx, [entries.source_of(e) for e in found if not entries.is_message(e)])
+        return messages.by_pks(self._tx, said | {*self._fresh}), [m for m in kept if m.kind == "fact"]
+
+    def _strike(self, pk: int, is_struck: Callable[[str], bool]) -> bool:
+        """The sentences of a message, and those of the reply that echo them."""
+        tx, user = self._tx, self._bond.user
+        message = next(iter(messages.by_pks(tx, [pk])), None)
+        struck = {s for s in sentences(message.text) if is_struck(s)} if message else set()
+        if not message or not struck:
+            return False
+        messages.leave(tx, user, message, "\n".join(s for s in sentences(message.text) if s not in struck))
+        for memory in memories.citing(tx, [pk]):
+            self._unquote(memory, pk, struck)
+        reply = messages.following(tx, self._bond, message)
+        if reply and (message.role, reply.role) == ("user", "assistant"):
+            words = telling(" ".join(struck))
+            self._strike(reply.pk, lambda sentence: _echoes(sentence, words))
+        return True
+
+    def _unquote(self, memory: Memory, message: int, struck: Collection[str]) -> None:
+        """Another fact from the same sentence stays, in its own words."""
+        quoted = next(source.quote for source in memory.sources if source.message == message).split("\n")
+        left = [sentence for sentence in quoted if sentence not in struck]
+        if memory.kind == "summary" or (memory.origin == "sifted" and not left):
+            memories.remove(self._tx, self._bond.user, [memory])
+        elif left != quoted:
+            memories.requote(self._tx, memory.pk, message, "\n".join(left))
+
+
+def _tells(turn: Message) -> bool:
+    said: Sequence[str] = sentences(turn.content)
+    return any(len(essence(sentence)) > 3 and not claims.only_asks(sentence) for sentence in said)
+
+
+def _echoes(sentence: str, words: frozenset[str]) -> bool:
+    shared = words.intersection(terms(sentence))
+    return len(shared) > 1 or any(len(word) > 1 for word in shared)

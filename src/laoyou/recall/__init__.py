@@ -1,0 +1,1 @@
+"""Per-person indexes, and the one ranker."""

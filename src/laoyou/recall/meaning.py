@@ -1,0 +1,92 @@
+"""How near entries come to a query in meaning: as wholes, sentence by sentence, and word by word."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from laoyou.language.terms import content_words, terms
+from laoyou.models.network import Vector, unit
+from laoyou.models.text import TextModel
+from laoyou.recall.index import Index
+from laoyou.recall.keywords import rarity
+from laoyou.recall.postings import Rows
+from laoyou.recall.question import Question
+from laoyou.recall.reading import PASSAGE, numbered
+
+MOST_PIECES = 32
+LEAST_SPREAD = 0.05
+"""Of cosines about the centre. Among a few entries, a smaller difference is not made to look large."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sentences:
+    """For each row, the score of its best sentence of each sort."""
+
+    told: Vector
+    own: Vector
+    asked: Vector
+    cosine: Vector
+    """The plain cosine of its nearest part, which unlike a score means the same in every search."""
+
+
+class Meaning:
+    """Scores are cosines about the centre of the person's entries, in standard deviations."""
+
+    def __init__(self, index: Index, question: Question, model: TextModel | None) -> None:
+        self._index, self._question, self._model = index, question, model
+        known = index["has_meaning"]
+        self.scores = np.zeros(len(index), np.float32)
+        if model is None or not known.any():
+            self._model = None
+            return
+        (self._vector,) = model.embed([question.gist])
+        self._way = unit(self._vector - index.centre)
+        lengths = np.vecdot(index.matrix, self._way) - index.centre @ self._way
+        cosines = lengths[known] / index.radii[: len(index)][known]
+        self._mean, self._spread = cosines.mean(), max(cosines.std(), LEAST_SPREAD)
+        self.scores[known] = (cosines - self._mean) / self._spread
+
+    def sentences(self, rows: Rows) -> Sentences:
+        best = np.zeros((4, len(rows)), np.float32)
+        if self._model:
+            kept = [self._index.readings[row].vectors for row in rows.tolist()]
+            passages = np.frombuffer(b"".join(kept), PASSAGE)
+            counts = np.array([len(each) for each in kept]) // PASSAGE.itemsize
+            owner = np.repeat(np.arange(len(rows)), counts)
+            vectors = unit(passages["vector"].astype(np.float32))
+            scores = (np.vecdot(unit(vectors - self._index.centre), self._way) - self._mean) / self._spread
+            is_part = (counts[owner] == 1) | (np.diff(owner, prepend=-1) == 0)
+            told = is_part & ~passages["asks"]
+            for column, chosen in zip(
+                best, (told, told & passages["own"], is_part & passages["asks"]), strict=False
+            ):
+                np.maximum.at(column, owner[chosen], scores[chosen])
+            np.maximum.at(best[3], owner, np.vecdot(vectors, self._vector))
+        return Sentences(*best)
+
+    def words(self, rows: Rows) -> Vector:
+        """For each piece of the query and each row, its share of the weight times its best likeness."""
+        model, index = self._model, self._index
+        wanted = self._weighted_pieces(model) if model else {}
+        kept = [index.readings[row].pieces for row in rows.tolist()]
+        counts = np.array([len(each) for each in kept]) // 4
+        best = np.zeros((len(wanted), len(rows)), np.float32)
+        if model and wanted and counts.any():
+            pieces, places = np.unique(np.frombuffer(b"".join(kept), "<i4"), return_inverse=True)
+            theirs, ours = model.piece_vectors(pieces), model.piece_vectors(list(wanted))
+            likeness = np.maximum(unit(ours) @ theirs.T / np.sqrt(np.vecdot(theirs, theirs)), 0)
+            starts = (np.cumsum(counts) - counts)[counts > 0]
+            best[:, counts > 0] = np.maximum.reduceat(likeness[:, places], starts, axis=1)
+            best *= np.array(list(wanted.values()), np.float32)[:, None] / sum(wanted.values())
+        return best
+
+    def _weighted_pieces(self, model: TextModel) -> dict[int, float]:
+        said = [pair for word in content_words(self._question.topic) for pair in model.spelt(word)]
+        named = [(piece, found[-1]) for piece, word in said if (found := terms(word))]
+        holders = self._index.postings.counts(numbered(term for _, term in named))
+        weights = dict(
+            zip(
+                (piece for piece, _ in named), rarity(holders + 1, len(self._index) + 2).tolist(), strict=True
+            )
+        )
+        return dict(sorted(weights.items(), key=lambda pair: -pair[1])[:MOST_PIECES])

@@ -1,0 +1,234 @@
+"""The searchable side of messages and memories. Each change takes the person's next revision."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    and_,
+    bindparam,
+    case,
+    delete,
+    exists,
+    func,
+    insert,
+    or_,
+    select,
+    type_coerce,
+    update,
+)
+
+from laoyou.domain.memories import Kind
+from laoyou.domain.messages import Role
+from laoyou.store.database import Tx
+from laoyou.store.schema import chat_logs as log
+from laoyou.store.schema import entries, memory_sources, users
+from laoyou.store.schema import user_memories as memories
+
+_ROOM = 1 << 36
+
+
+def of_message(user: int, message: int) -> int:
+    """A person's entries have neighbouring keys, so they lie together on disk and load in one sweep."""
+    return user * _ROOM + 2 * message
+
+
+def of_memory(user: int, memory: int) -> int:
+    return of_message(user, memory) + 1
+
+
+def is_message(entry: int) -> bool:
+    return entry % 2 == 0
+
+
+def source_of(entry: int) -> int:
+    """The pk of the message or memory."""
+    return entry % _ROOM // 2
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What `recall` made of a text."""
+
+    terms: bytes
+    traits: bytes
+    pieces: bytes = b""
+    vectors: bytes = b""
+
+
+class Entry(NamedTuple):
+    """Times are microseconds since 1970: a hundred thousand of these are loaded at once."""
+
+    pk: int
+    avatar_id: str
+    conversation_id: str | None
+    kind: Kind
+    role: Role | None
+    name: str | None
+    at: int
+    utc_offset: int
+    importance: float
+    outdated: bool
+    shown: bool
+    """False for a fact that a fuller one says too."""
+    replaced_by: int | None
+    uses: int
+    used_at: int
+    recipe: str
+    text: str | None
+    """Only where the reading is still to be made."""
+    terms: bytes
+    traits: bytes
+    pieces: bytes
+    vectors: bytes
+
+
+def _either(name: str) -> ColumnElement[object]:
+    return func.coalesce(log.c[name], memories.c[name])
+
+
+_JOINED = entries.outerjoin(log).outerjoin(memories, entries.c.memory == memories.c.pk)
+_TEXT = func.coalesce(log.c.kept, log.c.content, memories.c.text)
+_THEIRS = entries.c.user == bindparam("user")
+_CHANGED = select(
+    entries.c.pk,
+    _either("avatar_id"),
+    _either("conversation_id"),
+    func.coalesce(memories.c.kind, "message"),
+    log.c.role,
+    log.c.name,
+    type_coerce(_either("at"), BigInteger),
+    _either("utc_offset"),
+    case((memories.c.pinned, 1.0), else_=func.coalesce(memories.c.importance, 0.5)),
+    entries.c.outdated,
+    memories.c.ending.is_distinct_from("refined"),
+    memories.c.replaced_by,
+    entries.c.uses,
+    func.coalesce(type_coerce(entries.c.used_at, BigInteger), 0),
+    entries.c.recipe,
+    case((entries.c.recipe.not_in(bindparam("recipes", expanding=True)), _TEXT)),
+    *entries.c["terms", "traits", "pieces", "vectors"],
+).select_from(_JOINED)
+_CHANGED = _CHANGED.where(_THEIRS, entries.c.revision > bindparam("after"))
+_TEXTS = (
+    select(entries.c.pk, func.coalesce(log.c.message_id, memories.c.memory_id), _TEXT)
+    .select_from(_JOINED)
+    .where(entries.c.pk.in_(bindparam("pks", expanding=True)))
+)
+_REVISIONS = select(users.c.revision, users.c.removed_in).where(users.c.pk == bindparam("user"))
+_REVISE = (
+    update(users)
+    .where(users.c.pk == bindparam("user"))
+    .values(revision=users.c.revision + 1)
+    .returning(users.c.revision)
+)
+_ADD = insert(entries)
+
+
+def _revise(tx: Tx, user: int) -> int:
+    return tx.scalar(_REVISE, {"user": user}) or 0
+
+
+def add_messages(tx: Tx, user: int, pks: Collection[int]) -> None:
+    if pks:
+        shared = {"user": user, "revision": _revise(tx, user)}
+        tx.execute(_ADD, [shared | {"pk": of_message(user, pk), "message": pk} for pk in pks])
+
+
+def add_memory(tx: Tx, user: int, pk: int) -> None:
+    tx.execute(_ADD, {"user": user, "revision": _revise(tx, user), "pk": of_memory(user, pk), "memory": pk})
+
+
+def reread(tx: Tx, user: int, pk: int) -> None:
+    """Its text has lost something, which must not stay behind in its terms or vectors."""
+    blank = dict.fromkeys(["terms", "traits", "pieces", "vectors"])
+    tx.execute(
+        update(entries).where(entries.c.pk == pk).values(recipe="", revision=_revise(tx, user), **blank)
+    )
+
+
+def note_removal(tx: Tx, user: int) -> None:
+    tx.execute(update(users).where(users.c.pk == user).values(removed_in=_revise(tx, user)))
+
+
+def remove_messages(tx: Tx, user: int, which: ColumnElement[bool]) -> None:
+    tx.execute(delete(entries).where(entries.c.message.in_(select(log.c.pk).where(which))))
+    note_removal(tx, user)
+
+
+def count_use(tx: Tx, user: int, pks: Collection[int], now: datetime) -> None:
+    if pks:
+        used = update(entries).where(entries.c.pk.in_(pks))
+        tx.execute(used.values(uses=entries.c.uses + 1, used_at=now, revision=_revise(tx, user)))
+
+
+def review(tx: Tx, user: int, facts: Collection[int]) -> None:
+    """These facts have changed. A superseded one outdates the messages and summaries that say it."""
+    said, cited, fact = memory_sources.alias(), memory_sources.alias(), memories.alias()
+    messages = select(memory_sources.c.message).where(memory_sources.c.memory.in_(facts))
+    summaries = (
+        select(cited.c.memory)
+        .join(memories, memories.c.pk == cited.c.memory)
+        .where(cited.c.message.in_(messages), memories.c.kind == "summary")
+    )
+    superseded = and_(said.c.memory == fact.c.pk, fact.c.ending == "superseded")
+    sums_up = and_(cited.c.memory == entries.c.memory, cited.c.message == said.c.message)
+    revision = _revise(tx, user)
+    for which, outdated in (
+        (
+            entries.c.memory.in_(facts),
+            exists().where(fact.c.pk == entries.c.memory, fact.c.until.is_not(None)),
+        ),
+        (entries.c.message.in_(messages), exists().where(said.c.message == entries.c.message, superseded)),
+        (entries.c.memory.in_(summaries), exists().where(sums_up, superseded)),
+    ):
+        tx.execute(update(entries).where(which).values(outdated=outdated, revision=revision))
+
+
+def revisions(tx: Tx, user: int) -> tuple[int, int]:
+    """The person's latest, and the latest that removed an entry."""
+    row = tx.execute(_REVISIONS, {"user": user}).first()
+    return (row.revision, row.removed_in) if row else (0, 0)
+
+
+def changed(tx: Tx, user: int, after: int, recipes: Collection[str]) -> Iterator[list[Entry]]:
+    found = tx.execute(_CHANGED, {"user": user, "after": after, "recipes": list(recipes)})
+    for rows in found.partitions(10_000):
+        yield list(map(Entry._make, rows))
+
+
+def all_pks(tx: Tx, user: int) -> list[int]:
+    return list(tx.scalars(select(entries.c.pk).where(_THEIRS), {"user": user}))
+
+
+def texts(tx: Tx, pks: Collection[int]) -> dict[int, tuple[str, str]]:
+    """The public id and the text of each that still exists."""
+    return {pk: (public_id, text) for pk, public_id, text in tx.execute(_TEXTS, {"pks": list(pks)})}
+
+
+def unread(tx: Tx, user: int, recipes: Collection[str], limit: int) -> list[Entry]:
+    """Entries that none of these recipes has read."""
+    waiting = select(entries.c.pk).where(_THEIRS, entries.c.recipe.not_in(recipes)).limit(limit)
+    chosen = select(*_CHANGED.selected_columns).select_from(_JOINED).where(entries.c.pk.in_(waiting))
+    return list(map(Entry._make, tx.execute(chosen, {"user": user, "recipes": list(recipes)})))
+
+
+def owners_of_unread(tx: Tx, recipe: str) -> list[int]:
+    other = [
+        exists().where(entries.c.user == users.c.pk, side)
+        for side in (entries.c.recipe < recipe, entries.c.recipe > recipe)
+    ]
+    return list(tx.scalars(select(users.c.pk).where(or_(*other))))
+
+
+def save(tx: Tx, user: int, recipe: str, readings: Mapping[int, Reading]) -> None:
+    if readings:
+        statement = update(entries).where(entries.c.pk == bindparam("entry"))
+        rows = [
+            {"entry": pk, "terms": r.terms, "traits": r.traits, "pieces": r.pieces, "vectors": r.vectors}
+            for pk, r in readings.items()
+        ]
+        tx.execute(statement.values(recipe=recipe, revision=_revise(tx, user)), rows)
