@@ -12,7 +12,9 @@ from laoyou.store import entries, messages
 
 NAMES = list(ranker.WEIGHTS)
 FOLDS = 5
-RIDGE = 6e-5
+RIDGE = 4e-5
+FIRST_PLACES = 0.2
+"""How much it counts to be in the first two, since a prompt has room for few."""
 PRIOR = np.array([np.sign(ranker.WEIGHTS[name]) or 1 for name in NAMES])
 """No weight may change its sign: a signal means the same for every user."""
 
@@ -48,18 +50,24 @@ def weights_for(asked):
     """Each set counts by the square root of its size."""
     sizes = Counter(each.group for each in asked)
     pairs = [(each, row) for each in asked for row in np.flatnonzero(each.is_evidence)]
-    leads = np.stack([(each.signals - each.signals[row]) for each, row in pairs])
-    rivals = np.stack([~each.is_evidence for each, _ in pairs])
+    leads = np.zeros((len(pairs), max(len(each.signals) for each in asked), len(NAMES)), np.float32)
+    rivals = np.zeros(leads.shape[:2], bool)
+    for number, (each, row) in enumerate(pairs):
+        leads[number, : len(each.signals)] = each.signals - each.signals[row]
+        rivals[number, : len(each.signals)] = ~each.is_evidence
     worth = np.array([1 / each.evidence / np.sqrt(sizes[each.group] * len(asked)) for each, _ in pairs])
     room = np.array([10 - 0.6 * min(each.evidence - 1, 8) for each, _ in pairs])
 
     def loss(weights):
         ahead = rivals / (1 + np.exp(-np.clip(leads @ weights.astype(np.float32), -30, 30)))
         place = ahead.sum(axis=1) + 1e-9
-        crowding = (place / room) ** 1.5
-        slope = worth * 1.5 * crowding / place / (1 + crowding) ** 2
-        gradient = (slope[:, None] * ahead * (1 - ahead)).astype(np.float32).ravel() @ leads.reshape(-1, len(NAMES))
-        return worth @ (crowding / (1 + crowding)) + RIDGE * weights @ weights, gradient + 2 * RIDGE * weights
+        missed, slope = RIDGE * weights @ weights, 0
+        for places, share in ((room, worth), (room / 5, FIRST_PLACES * worth)):
+            crowding = (place / places) ** 1.5
+            missed += share @ (crowding / (1 + crowding))
+            slope += share * 1.5 * crowding / place / (1 + crowding) ** 2
+        pull = (slope[:, None] * ahead * (1 - ahead)).astype(np.float32)
+        return missed, pull.ravel() @ leads.reshape(-1, len(NAMES)) + 2 * RIDGE * weights
 
     bounds = [(0, None) if sign > 0 else (None, 0) for sign in PRIOR]
     return minimize(loss, PRIOR / 2, jac=True, bounds=bounds).x

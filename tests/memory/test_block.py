@@ -9,7 +9,6 @@ from laoyou.language.terms import tokens_in
 from laoyou.memory import block
 from tests.fakes.clock import FakeClock
 
-
 PKS = count(1)
 
 

@@ -8,6 +8,7 @@ from tests.helpers import chatter, fact_texts, say, settle
 MATTERS = [
     "我喜欢喝咖啡。",
     "闺女下个月从墨尔本回来。",
+    "我有哮喘。",
     "芒果一碰嘴就肿。",
     "Our youngest starts school in September.",
     "Peanuts make my throat close up.",

@@ -139,7 +139,8 @@ class Chat:
 
     def _answer_plainly(self, turn: Turn, said: Message, language: Language) -> str:
         found = self._contexts.bring_to_mind(turn.bond, said.text, Block(), [said.pk], turn.zone)
-        quotes = [text for result, text in recalled.telling(found) if result.kind != "summary"]
+        told = recalled.worth_telling(found)
+        quotes = [text for result, text in told if result.kind != "summary"]
         (worth,) = self._rooms.salience.judge([said.text], wait=False)
         return plain.reply(said.text, worth, quotes, language)
 

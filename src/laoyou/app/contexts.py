@@ -6,13 +6,16 @@ from datetime import tzinfo
 from laoyou.app.rooms import Rooms
 from laoyou.domain.limits import check_text
 from laoyou.domain.people import Bond
+from laoyou.language.terms import tokens_in
 from laoyou.memory import block, recalled
 from laoyou.memory.block import Block
+from laoyou.memory.salience import Worth
 from laoyou.recall.search import Found, Query
 from laoyou.store import entries, memories, users
 from laoyou.store.cache import Cache
 
 CACHED_BLOCKS = 10_000
+SMALL_TALK_TOKENS = 20
 
 
 class Contexts:
@@ -56,5 +59,8 @@ class Contexts:
         """Leaves out the facts of the block, and the `recent` messages."""
         without = [entries.of_memory(bond.user, pk) for pk in standing.facts]
         without += [entries.of_message(bond.user, pk) for pk in recent]
-        query = Query(text, recalled.CANDIDATES, bond.avatar_id, zone=zone, without=without)
+        is_chatter = tokens_in(text) <= SMALL_TALK_TOKENS and self._rooms.salience.judge(
+            [text], wait=False
+        ) == [Worth.CHATTER]
+        query = Query(text, recalled.CANDIDATES, bond.avatar_id, None, zone, without, is_chatter)
         return self._rooms.recall.search(bond.user, query, self._rooms.clock())

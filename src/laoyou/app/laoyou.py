@@ -77,10 +77,9 @@ class Laoyou:
         """Download and load the models now, where each would otherwise wait for its first use."""
         rooms = self._rooms
         rooms.face_model.if_available()
-        llm = rooms.llm
         rooms.text_model.if_available()
-        if not llm:
-            rooms.salience.judge(["你好"])
+        _ = rooms.llm
+        rooms.salience.judge(["你好"])
 
     def models(self) -> Models:
         face, text = self._rooms.face_model, self._rooms.text_model

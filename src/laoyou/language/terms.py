@@ -22,6 +22,19 @@ _EMPTY_WORDS = frozenset(
     those to too us user ve very was we were what when where which while who whom why will with would you
     your""".split()  # noqa: SIM905
 )
+# A stemmer leaves these alone, and a person tells in the past tense what is later asked with “did”.
+_IRREGULAR = dict(
+    pair.split(">")
+    for pair in """ate>eat eaten>eat became>become began>begin begun>begin bought>buy broke>break broken>break
+    brought>bring built>build came>come caught>catch children>child chose>choose chosen>choose drank>drink
+    drawn>draw drew>draw driven>drive drove>drive fed>feed feet>foot fell>fall felt>feel flew>fly flown>fly
+    forgot>forget fought>fight found>find gave>give given>give gone>go got>get grew>grow grown>grow heard>hear
+    held>hold hid>hide hidden>hide kept>keep knew>know led>lead lent>lend lost>lose made>make meant>mean
+    men>man met>meet paid>pay ran>run rode>ride said>say sang>sing saw>see seen>see sent>send shot>shoot
+    shown>show slept>sleep sold>sell spent>spend spoke>speak stole>steal stolen>steal swam>swim taken>take
+    taught>teach teeth>tooth thought>think threw>throw told>tell took>take went>go women>woman won>win
+    wore>wear written>write wrote>write""".split()  # noqa: SIM905
+)
 _EMPTY_CHARACTERS = frozenset("的地得了着过是在和与也都就很还又吗呢吧啊呀哦嗯我你您他她它们这那个有说")
 
 
@@ -31,10 +44,15 @@ def _stem(word: str) -> str:
         return str(_STEMMER.stemWord(word))
 
 
+def _runs(text: str) -> list[tuple[str, str]]:
+    runs = _RUN.findall(fold(text).replace("用户", " ").replace("won't", "will not"))
+    return [(chinese, _IRREGULAR.get(word, word)) for chinese, word in runs]
+
+
 def terms(text: str) -> list[str]:
     """Chinese characters and their pairs, and stemmed words, less those that say nothing alone."""
     found: list[str] = []
-    for chinese, word in _RUN.findall(fold(text).replace("用户", " ")):
+    for chinese, word in _runs(text):
         if chinese:
             found += [character for character in chinese if character not in _EMPTY_CHARACTERS]
             found += [pair for pair in map(add, chinese, chinese[1:]) if not set(pair) <= _EMPTY_CHARACTERS]
@@ -45,7 +63,7 @@ def terms(text: str) -> list[str]:
 
 def content_words(text: str) -> list[str]:
     """Runs of Chinese, and the other words that say something alone, folded but not stemmed."""
-    return [chinese or word for chinese, word in _RUN.findall(fold(text)) if word not in _EMPTY_WORDS]
+    return [chinese or word for chinese, word in _runs(text) if word not in _EMPTY_WORDS]
 
 
 def tokens_for(chars: int, utf8_bytes: int) -> int:

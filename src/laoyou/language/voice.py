@@ -11,5 +11,5 @@ def is_first_person(folded: str) -> bool:
     return bool(_FIRST_PERSON.search(folded))
 
 
-def is_second_person(folded: str) -> bool:
-    return bool(_SECOND_PERSON.search(folded))
+def yous_in(folded: str) -> int:
+    return len(_SECOND_PERSON.findall(folded))

@@ -11,7 +11,7 @@ from laoyou.memory.extraction import Proposal
 from laoyou.memory.grounding import Evidence
 from laoyou.memory.keeping import Draft
 from laoyou.memory.prompts import phrase
-from laoyou.memory.salience import Salience, Worth
+from laoyou.memory.salience import Salience, Worth, is_vital
 
 
 def sifted(batch: Sequence[Message], salience: Salience) -> list[Memory]:
@@ -54,6 +54,7 @@ def grounded(proposal: Proposal, evidence: Evidence, salience: Salience) -> Draf
         (worth,) = salience.judge([" ".join(source.quote for source in sources)])
         importance = importance or max(worth.importance, Worth.EVENT.importance)
         is_open = worth is Worth.OPEN if is_open is None else is_open
+    importance = Worth.VITAL.importance if is_vital(proposal.text) else importance
     said = next(message for message in evidence.heard if message.pk == sources[-1].message)
     fact = timing.placed(_fact(proposal.text, "model", said, sources, importance, is_open), evidence.heard)
     if fact is None:

@@ -15,9 +15,8 @@ from laoyou.history.log import CONVERSATION_GAP
 from laoyou.language.dates import mentioned
 from laoyou.language.script import essence
 from laoyou.language.sentences import sentences
-from laoyou.language.terms import terms
 from laoyou.memory import claims, timing, topics
-from laoyou.memory.grounding import share, telling
+from laoyou.memory.grounding import share, telling, words_in
 from laoyou.memory.keeping import digest
 from laoyou.memory.prompts import unquoted
 from laoyou.memory.wishes import Wish
@@ -102,7 +101,7 @@ class Forgetting:
         if not reply or reply.role != "assistant" or said.at - reply.at > CONVERSATION_GAP:
             return False
         # They asked, or were greeted, and “that” is what the avatar brought up.
-        heard = frozenset(terms(reply.text))
+        heard = words_in(reply.text)
         brought_up = [
             fact for fact in self._holding(heard, 0)[1] if share(_words(fact.text), heard) >= SAYS_IT
         ]
@@ -123,7 +122,8 @@ class Forgetting:
 
     def _about(self, about: str, said: Message) -> bool:
         wanted = telling(about)
-        spoken, facts = self._holding(wanted, SAYS_IT)
+        spoken, facts = self._holding(wanted)
+        facts = [fact for fact in facts if share(wanted, words_in(fact.text)) >= SAYS_IT]
         facts += [m for name in topics.named_in(about) for m in memories.on_topic(self._tx, self._bond, name)]
         facts = memories.by_pks(self._tx, [fact.pk for fact in facts if fact.at <= said.at])
         for fact in facts:
@@ -137,7 +137,7 @@ class Forgetting:
 
         def says_it(sentence: str) -> bool:
             topic = topics.of(sentence, said.at.date()) if named else None
-            return share(wanted, frozenset(terms(sentence))) >= SAYS_IT or bool(topic and topic.name in named)
+            return share(wanted, words_in(sentence)) >= SAYS_IT or bool(topic and topic.name in named)
 
         struck = [self._strike(m.pk, says_it) for m in spoken if (m.at, m.pk) < (said.at, said.pk)]
         return bool(facts) or any(struck)
@@ -162,13 +162,13 @@ class Forgetting:
     def _repeats(self, text: str) -> None:
         """The same thing said at other times, by either of them."""
         wanted = _words(text)
-        spoken, facts = self._holding(wanted, SAYS_IT)
-        for message in spoken:
+        spoken, facts = self._holding(wanted)
+        for message in (m for m in spoken if share(wanted, words_in(m.text)) >= SAYS_IT):
             is_wary = len(wanted) < DISTINCT_WORDS and message.role == "user" and message.stage != Stage.NEW
 
             def says_it(sentence: str, is_wary: bool = is_wary) -> bool:
                 is_mostly_it = share(telling(sentence), wanted) >= 0.5
-                return share(wanted, frozenset(terms(sentence))) >= SAYS_IT and (is_mostly_it or not is_wary)
+                return share(wanted, words_in(sentence)) >= SAYS_IT and (is_mostly_it or not is_wary)
 
             self._strike(message.pk, says_it)
         # A fact in other words that has just lost all its sentences said the same.
@@ -177,7 +177,8 @@ class Forgetting:
         )
         memories.remove(self._tx, self._bond.user, [f for f in alike if not any(s.quote for s in f.sources)])
 
-    def _holding(self, words: frozenset[str], least: float) -> tuple[list[Message], list[Memory]]:
+    def _holding(self, words: frozenset[str], least: float = 1 / 3) -> tuple[list[Message], list[Memory]]:
+        """Candidates, to be read: the index has 我妈 and 六十二 as they were said."""
         found = self._recall.holding(self._bond, words, least) if words else []
         said = {entries.source_of(entry) for entry in found if entries.is_message(entry)}
         kept = memories.by_pks(self._tx, [entries.source_of(e) for e in found if not entries.is_message(e)])
@@ -215,5 +216,5 @@ def _tells(turn: Message) -> bool:
 
 
 def _echoes(sentence: str, words: frozenset[str]) -> bool:
-    shared = words.intersection(terms(sentence))
+    shared = words & words_in(sentence)
     return len(shared) > 1 or any(len(word) > 1 for word in shared)

@@ -6,20 +6,22 @@ from dataclasses import dataclass
 
 from laoyou.domain.memories import Source
 from laoyou.domain.messages import Message
+from laoyou.language import kin
+from laoyou.language.numerals import in_digits
 from laoyou.language.script import HAN, fold
 from laoyou.language.sentences import clauses, sentences
 from laoyou.language.terms import terms
 from laoyou.memory import claims
 
 ENOUGH = 0.6
-"""The share of a fact's telling words that its sources must hold (`benchmarks/grounding.py`)."""
+"""The share of a fact's telling words that its sources must hold (`benchmarks/judgement.py`)."""
 MOST_SOURCES = 4
 
 # Words with which a model rephrases. They prove nothing when present, and cost nothing when absent.
 _REPHRASING = re.compile(
     "喜欢|喜爱|爱好|热爱|偏好|偏爱|讨厌|打算|计划|准备|希望|想要|决定|答应|承诺|提到|表示|认为|觉得|感到|现在|目前|曾经|以前|之前"
     "|已经|最近|经常|通常|平时|习惯|居住|生活|工作|从事|职业|名字|名叫|叫做|自己|一[个只位名条次些起]|非常|比较|正在|即将|将要|患有"
-    "|拥有|来自|因为|所以|但是|并且|可以|能够|需要|时候|进行|参加|开始|担任|成为"
+    "|拥有|来自|今年|因为|所以|但是|并且|可以|能够|需要|时候|进行|参加|开始|担任|成为"
     "|[爱想要会将去到来做叫养住搬吃喝对给为于把被从向跟同及并其最已曾刚常不没能名位只岁]"
     r"|\b(?:like|love|enjoy|prefer|favou?rite|dislike|hate|plan|intend|want|hope|decide|promise|mention|feel"
     r"|think|live|move|work|name|call|own|use|go|eat|drink|take|get|keep|make|become|start|attend|visit|avoid"
@@ -41,6 +43,7 @@ _NEGATIVE = re.compile(
     r"[不没无未别戒忌]|讨厌|以前|曾经"
     r"|n't|\b(?:not|no|never|cannot|dislikes?|hates?|avoids?|used to|quit|stopped)\b"
 )
+_WITH_THE_SPEAKER = re.compile(r"(?<=..)我|\b(?:i|me|us|we)\b")
 _PAIR = re.compile(f"[{HAN}]{{2}}")
 
 
@@ -55,7 +58,12 @@ class _Statement:
 
 def telling(text: str) -> frozenset[str]:
     """The words and single characters that make a text about one thing and not another."""
-    return frozenset(term for term in terms(_REPHRASING.sub(" ", fold(text))) if not _PAIR.match(term))
+    return frozenset(term for term in words_in(_REPHRASING.sub(" ", fold(text))) if not _PAIR.match(term))
+
+
+def words_in(text: str) -> frozenset[str]:
+    """All its terms, with relatives and numbers spelt one way."""
+    return frozenset(terms(in_digits(kin.usual(fold(text)))))
 
 
 def share(words: frozenset[str], among: frozenset[str]) -> float:
@@ -78,7 +86,7 @@ class Evidence:
             asked = _asked(previous, message)
             for sentence in sentences(message.text):
                 if (said := claims.asserted(sentence)) and not claims.only_asks(sentence):
-                    self._statements.append(_Statement(message, sentence, frozenset(terms(said)), asked))
+                    self._statements.append(_Statement(message, sentence, words_in(said), asked))
 
     def support(
         self, fact: str, cited: Sequence[Message] = (), extends: Sequence[str] = ()
@@ -108,13 +116,17 @@ class Evidence:
     def _wanted(self, fact: str) -> frozenset[str]:
         text = _DATE.sub(" ", fold(fact))
         words = telling(text)
-        return words - self._given or words or frozenset(terms(text))
+        return words - self._given or words or words_in(text)
 
     def _cover(
         self, fact: str, wanted: frozenset[str], role: str, cited: Sequence[Message]
     ) -> list[_Statement]:
         """Take the sentence that explains most of the fact, then the one that explains most of the rest."""
-        spoken = [s for s in self._statements if s.message.role == role and not _denies(s.quote, fact)]
+        spoken = [
+            s
+            for s in self._statements
+            if s.message.role == role and not _denies(s.quote, fact) and not _is_of_another(s.quote, fact)
+        ]
         found: list[_Statement] = []
         missing = wanted
         while missing and spoken and len(found) < MOST_SOURCES:
@@ -137,9 +149,7 @@ def _asked(previous: Message | None, message: Message) -> frozenset[str]:
     if previous is None or previous.role == message.role or _NO.match(fold(message.text)):
         return frozenset()
     said = sentences(previous.text)
-    return frozenset(
-        terms(" ".join(said if message.role == "assistant" else filter(claims.is_question, said)))
-    )
+    return words_in(" ".join(said if message.role == "assistant" else filter(claims.is_question, said)))
 
 
 def _explained(statement: _Statement, words: frozenset[str]) -> frozenset[str]:
@@ -156,13 +166,24 @@ def _denies(sentence: str, fact: str) -> bool:
     if is_negative(stated):
         return False
     about = telling(stated)
-    parts = [clause for clause in clauses(fold(sentence)) if about & set(terms(clause))]
+    parts = [clause for clause in clauses(fold(sentence)) if about & words_in(clause)]
     return bool(parts) and all(
         any(
             set(terms(chinese or english)) & set(terms(stated))
             for chinese, english in _DENIED.findall(clause)
         )
         for clause in parts
+    )
+
+
+def _is_of_another(sentence: str, fact: str) -> bool:
+    """“My daughter is allergic to peanuts” is no support for the person's being so."""
+    about = telling(fact)
+    if kin.mentions_any(fold(fact)) or _OWN_PROMISE.match(fold(fact)):
+        return False
+    parts = [clause for clause in clauses(fold(sentence)) if about & words_in(clause)]
+    return bool(parts) and all(
+        kin.subject(clause) and not _WITH_THE_SPEAKER.search(clause) for clause in parts
     )
 
 

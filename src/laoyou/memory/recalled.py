@@ -1,5 +1,6 @@
 """What a query brings to mind, as lines for a prompt. When nothing is relevant there are none."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from laoyou.domain.memories import Result
@@ -24,42 +25,48 @@ class Recalled:
     results: tuple[Result, ...] = ()
 
 
-def telling(found: Found) -> list[tuple[Result, str]]:
-    """The results that have something to tell, each with the part of its text that does."""
-    question, told = found.question, []
+def worth_telling(found: Found, said: str = "") -> Iterator[tuple[Result, str]]:
+    """The results that tell something not yet `said`, each with the part of its text that does."""
+    question, said = found.question, essence(said)
     for result in found.results:
         if not result.relevant or (result.outdated and not question.about_the_past):
             continue
         if result.role == "assistant" and not question.about_the_avatar:
             continue  # what it once guessed about the person must not come back as a memory
-        if text := _excerpt(result.text, question.topic) if result.kind == "message" else result.text:
-            told.append((result, text))
-    return told
+        text = _excerpt(result.text, question.topic, said) if result.role else result.text
+        gist = essence(unquoted(timing.bare(text)))
+        if gist not in said:
+            said = f"{said} {gist}"
+            yield result, text
 
 
-def _excerpt(text: str, topic: str) -> str:
-    said = [s for s in sentences(text) if not claims.is_order(s) and not claims.only_asks(s)]
-    wanted, room = set(terms(topic)), LINE_TOKENS
-    chosen: set[str] = set()
-    for sentence in sorted(said, key=lambda sentence: -len(wanted.intersection(terms(sentence)))):
-        if not chosen or tokens_in(sentence) <= room:
+def _excerpt(text: str, topic: str, said: str) -> str:
+    wanted, parts = set(terms(topic)), sentences(text)
+    by_match = sorted(parts, key=lambda sentence: -len(wanted.intersection(terms(sentence))))
+    if by_match and essence(by_match[0]) in said and wanted.intersection(terms(by_match[0])):
+        return ""
+    room, chosen = LINE_TOKENS, set[str]()
+    for sentence in by_match[:MOST_LINES]:
+        if (not chosen or tokens_in(sentence) <= room) and not (
+            claims.is_order(sentence) or claims.only_asks(sentence)
+        ):
             chosen.add(sentence)
             room -= tokens_in(sentence)
-    return " ".join(dict.fromkeys(sentence for sentence in said if sentence in chosen))
+    return " ".join(dict.fromkeys(sentence for sentence in parts if sentence in chosen))
 
 
 def render(found: Found, block: Block, budget: int) -> Recalled:
     """With `block`, it keeps to the budget, and it repeats nothing that the block says."""
-    told = telling(found)
+    told = list(worth_telling(found, block.text))
     language = language_of([block.text] if block.text else [text for _, text in told])
     frame = [phrase("related" if block.text else "heading", language), phrase("related_footing", language)]
-    room, said = budget - tokens_in("\n".join([block.text, *frame])) - 1, essence(block.text)
+    room = budget - tokens_in("\n".join([block.text, *frame])) - 1
     lines: dict[str, Result] = {}
     for result, text in told:
-        line, gist = _line(result, text, language), essence(unquoted(timing.bare(text)))
-        if gist not in said and tokens_in(line) < room and len(lines) < MOST_LINES:
+        line = _line(result, text, language)
+        if tokens_in(line) < room and len(lines) < MOST_LINES:
             lines[line] = result
-            room, said = room - tokens_in(line) - 1, f"{said} {gist}"
+            room -= tokens_in(line) + 1
     if not lines:
         return Recalled()
     in_order = sorted(lines, key=lambda line: lines[line].at)

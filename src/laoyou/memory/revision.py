@@ -5,17 +5,19 @@ from collections.abc import Callable
 from typing import Literal
 
 from laoyou.domain.memories import Memory
+from laoyou.language import kin
 from laoyou.language.script import fold
 from laoyou.memory import topics
 from laoyou.memory.grounding import is_negative, share, telling
+from laoyou.memory.profile import VITAL
 from laoyou.memory.prompts import unquoted
 from laoyou.memory.timing import bare
 
 Effect = Literal["confirmed", "refined", "superseded"]
-VITAL = 0.9
 MOST = 0.75
-RELATED = 0.6
-"""The cosine of two facts, less their “The user”, from which they may be about one thing."""
+RELATED = 0.67
+"""The cosine of two facts, less their “The user”, from which they may be about one thing. Of ten real
+changes and ten unrelated pairs, it put nine of each on the right side."""
 
 _CHANGE = re.compile(
     r"搬|换|改|辞|戒|升|卖|丢|退休|毕业|离婚|结婚|分手|去世|走了|没了|死了|好了|康复|取消|推迟|提前"
@@ -26,10 +28,6 @@ _CHANGE = re.compile(
 )
 _ONLY_ONE = re.compile(r"最[喜爱]|\bfavou?rite\b")
 _SUBJECT = re.compile(r"^(?:the )?user(?:'s)? ?|^(?:用户|我)的?")
-_SOMEONE_ELSE = re.compile(
-    r"^(?:用户|我)的?[大小]?(女儿|儿子|[外孙]{1,2}[女子]|老[婆公伴]|妻子|丈夫|[爸妈父母哥姐弟妹]|朋友|同事|猫|狗)"
-    r"|^(?:(?:the )?user's|my) (\w+)"
-)
 
 
 def effect(new: Memory, old: Memory, likeness: Callable[[str, str], float]) -> Effect | None:
@@ -40,7 +38,7 @@ def effect(new: Memory, old: Memory, likeness: Callable[[str, str], float]) -> E
     renumbered = all(any(word.isdigit() for word in own) for own in (words - old_words, old_words - words))
     is_change = turned or renumbered or bool(_CHANGE.search(said))
     speaks_of_it = share(old_words, telling(said)) >= MOST
-    whose, old_whose = _about(ours), _about(theirs)
+    whose, old_whose = kin.subject(ours), kin.subject(theirs)
     if whose != old_whose and not (speaks_of_it and (is_change or not old_whose)):
         return None
     if whose == old_whose and not turned and not renumbered:
@@ -64,9 +62,3 @@ def effect(new: Memory, old: Memory, likeness: Callable[[str, str], float]) -> E
         or likeness(_SUBJECT.sub("", ours), _SUBJECT.sub("", theirs)) >= RELATED
     )
     return "superseded" if is_related and (is_change or old.open) else None
-
-
-def _about(folded: str) -> str:
-    """Empty for the person themselves."""
-    other = _SOMEONE_ELSE.match(folded)
-    return "".join(other.groups("")) if other else ""

@@ -15,7 +15,7 @@ import numpy as np
 
 from laoyou.language.script import HAN, fold
 from laoyou.language.terms import tokens_in
-from laoyou.language.voice import is_first_person, is_second_person
+from laoyou.language.voice import is_first_person, yous_in
 from laoyou.memory import claims
 from laoyou.models.lazy import Lazy
 from laoyou.models.network import Vector, unit
@@ -27,6 +27,17 @@ LEANING = 0.42
 """The least belief that a sentence matters. Under a half: a lost memory is worse than kept chatter."""
 
 _WORD = re.compile(rf"(?=([{HAN}]{{2}}))|([{HAN}]|[a-z']+)")
+_DANGER = re.compile(
+    r"过敏|哮喘|糖尿病|癫痫|心脏病|冠心病|高血压|怀孕|癌|透析|起搏器|胰岛素|华法林|抑郁症|痴呆|阿尔茨海默"
+    r"|\b(?:allerg|anaphyla|asthma|diabet|epilep|pregnan|cancer|dialysis|pacemaker|insulin|warfarin|co?eliac"
+    r"|dementia|alzheimer|heart (?:condition|disease|attack))"
+)
+
+
+def is_vital(text: str) -> bool:
+    """A floor under every judgement, the language model's too: these cost too much to miss."""
+    folded = fold(text)
+    return bool(_DANGER.search(folded)) and is_first_person(folded) and not claims.only_asks(text)
 
 
 class Worth(Enum):
@@ -52,7 +63,8 @@ class Salience:
         if not texts:
             return []
         model = self._text_model.if_available() if wait else self._text_model.if_soon()
-        return _classifier(model).judge(texts)
+        judged = zip(texts, _classifier(model).judge(texts), strict=True)
+        return [Worth.VITAL if is_vital(text) else worth for text, worth in judged]
 
     def likeness(self, one: str, other: str) -> float:
         """The cosine of their meanings, or 0 without the text model."""
@@ -62,7 +74,7 @@ class Salience:
 
 def _form(text: str) -> list[float]:
     folded = fold(text)
-    marks = (is_first_person(folded), is_second_person(folded), claims.is_question(text))
+    marks = (is_first_person(folded), yous_in(folded) > 0, claims.is_question(text))
     return [*(float(mark) for mark in marks), min(tokens_in(text), 10) / 5, 1]
 
 

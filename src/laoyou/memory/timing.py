@@ -11,8 +11,7 @@ from laoyou.language.dates import When, mentioned
 from laoyou.language.dates.days import Days
 from laoyou.language.script import fold, language_of
 from laoyou.language.sentences import clauses
-from laoyou.language.terms import terms
-from laoyou.memory.grounding import telling
+from laoyou.memory.grounding import telling, words_in
 from laoyou.memory.prompts import phrase
 
 _RECURRING = re.compile(r"生日|纪念日|每|\b(?:birthday|anniversary|every|each|usually|always)\b")
@@ -74,6 +73,6 @@ def _beside(fact: Memory, said_on: dict[int, date]) -> list[When]:
         when
         for source in fact.sources
         for clause in clauses(source.quote)
-        if about.intersection(terms(clause))
+        if about & words_in(clause)
         for when in mentioned(clause, said_on[source.message])
     ]

@@ -19,7 +19,8 @@ _THAT = rf"(?:that|this|that last part|(?:what|that|everything) {_TOLD}|{_TOLD} 
 _MINE = r"(?:my|our|i|we|where i|how old i)\b[^,]+?|everything|me"
 _END = r"(?:,? (?:please|for me|ok|okay|thanks|will you)){0,2}\W*$"
 _ENGLISH = [
-    rf"(?:forget|(?:don't|do not) (?:remember|record)) (?:about )?{_THAT}(?:{_END}|,)",
+    rf"(?:forget|(?:don't|do not) record) (?:about )?{_THAT}(?:{_END}|,)",
+    rf"(?:(?<=please )(?:don't|do not) remember {_THAT}|(?:don't|do not) remember this){_END}",
     rf"(?:scratch|strike) that{_END}",
     rf"(?:delete|erase|remove|wipe) (?:{_THAT}|(?P<about>[^,]+?))(?: from (?:your )?| )memory{_END}",
     rf"forget (?:what|everything|anything|that)? ?{_TOLD} (?:about )?(?P<about>[^,]+?){_END}",

@@ -24,10 +24,7 @@ def write_words(weights: Path, target: Path) -> None:
     partial = target.with_suffix(".part.npy")
     with safe_open(weights, "numpy") as tensors:
         words = tensors.get_tensor("embeddings.word_embeddings.weight")
-    halves = words.view(np.float16)
-    for start in range(0, len(words), 4096):  # in place: a second copy would be 190 MB more
-        halves[start : start + 4096] = words[start : start + 4096].astype(np.float16)
-    np.save(partial, halves)
+    np.save(partial, words.view(np.uint16))  # bfloat16, for which the .npy format has no name
     partial.replace(target)
 
 

@@ -43,7 +43,8 @@ class TextModel:
 
     def piece_vectors(self, pieces: Sequence[int] | NDArray[np.int32]) -> Vector:
         """What each means alone. It is a look-up, and still puts “puppy” near “dog” and 狗."""
-        vectors: Vector = self._words[pieces].astype(np.float32)
+        # A bfloat16 is the upper half of a float32.
+        vectors: Vector = np.left_shift(self._words[pieces], 16, dtype=np.uint32).view(np.float32)
         return vectors
 
     def embed(self, texts: Sequence[str]) -> Vector:

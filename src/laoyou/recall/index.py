@@ -25,7 +25,7 @@ _EPOCH = date(1970, 1, 1)
 _ROW_BYTES = 500
 """What Python's own objects take for a row."""
 _COLUMNS = {
-    **dict.fromkeys(["pk", "at", "used_at", "replaced_by"], np.int64),
+    **dict.fromkeys(["pk", "at", "used_at", "successor"], np.int64),
     **dict.fromkeys(["avatar", "conversation", "speaker", "kind", "offset", "uses", "length"], np.int32),
     **dict.fromkeys(["live", "shown", "outdated", "has_meaning"], np.bool_),
     "importance": np.float32,
@@ -106,9 +106,7 @@ class Index:
             "kind": [KINDS.index(e.kind) for e in batch],
             "importance": [e.importance for e in batch],
             "outdated": [e.outdated for e in batch],
-            "replaced_by": [
-                entries.of_memory(self.user, e.replaced_by) if e.replaced_by else 0 for e in batch
-            ],
+            "successor": [e.successor for e in batch],
             "uses": [e.uses for e in batch],
             "used_at": [e.used_at for e in batch],
             "length": [len(r.terms) // 4 for r in readings],

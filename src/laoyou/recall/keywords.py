@@ -13,6 +13,7 @@ from laoyou.recall.reading import ASKED, numbered
 
 SATURATION, LENGTH_PENALTY = 1.2, 0.5
 MOST_TERMS = 64
+RARE = 2
 LIKENESS_TERMS = 48
 
 
@@ -60,6 +61,11 @@ class Keywords:
             self._weights.sum() + unknown * np.log1p(count / 1.5) + 1e-9
         )
         """The share of the query that any entry holds."""
+        is_rare = np.bincount(self._term, minlength=len(wanted))[self._term] <= RARE
+        self.rare = np.bincount(self._row[is_rare], self._shares[self._term[is_rare]], count).astype(
+            np.float32
+        )
+        """The share of the query that an entry holds and hardly any other does, such as a name or a code."""
         lengths = np.bincount(index["conversation"], index["length"])
         tallied = _tally(hits.term, index["conversation"][hits.row], len(lengths))
         self.conversations = _bm25(*tallied, lengths, len(wanted))

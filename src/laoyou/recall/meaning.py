@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from laoyou.language.script import language_of
 from laoyou.language.terms import content_words, terms
 from laoyou.models.network import Vector, unit
 from laoyou.models.text import TextModel
@@ -25,8 +26,6 @@ class Sentences:
     told: Vector
     own: Vector
     asked: Vector
-    cosine: Vector
-    """The plain cosine of its nearest part, which unlike a score means the same in every search."""
 
 
 class Meaning:
@@ -35,7 +34,9 @@ class Meaning:
     def __init__(self, index: Index, question: Question, model: TextModel | None) -> None:
         self._index, self._question, self._model = index, question, model
         known = index["has_meaning"]
-        self.scores = np.zeros(len(index), np.float32)
+        self.is_known = known & (model is not None)
+        self.is_foreign = known & (index["traits"]["is_chinese"] != (language_of([question.gist]) == "zh"))
+        self.scores, self._handicap = np.zeros(len(index), np.float32), 0.0
         if model is None or not known.any():
             self._model = None
             return
@@ -43,29 +44,47 @@ class Meaning:
         self._way = unit(self._vector - index.centre)
         lengths = np.vecdot(index.matrix, self._way) - index.centre @ self._way
         cosines = lengths[known] / index.radii[: len(index)][known]
+        # A text is nearer to any other of its own language. That says nothing of what it is about.
+        foreign = self.is_foreign[known]
+        if fewer := min(foreign.sum(), (~foreign).sum()):
+            self._handicap = float((cosines[~foreign].mean() - cosines[foreign].mean()) * fewer / (fewer + 2))
+            cosines[foreign] += self._handicap
         self._mean, self._spread = cosines.mean(), max(cosines.std(), LEAST_SPREAD)
         self.scores[known] = (cosines - self._mean) / self._spread
 
     def sentences(self, rows: Rows) -> Sentences:
-        best = np.zeros((4, len(rows)), np.float32)
+        best = np.zeros((3, len(rows)), np.float32)
         if self._model:
             kept = [self._index.readings[row].vectors for row in rows.tolist()]
             passages = np.frombuffer(b"".join(kept), PASSAGE)
             counts = np.array([len(each) for each in kept]) // PASSAGE.itemsize
             owner = np.repeat(np.arange(len(rows)), counts)
             vectors = unit(passages["vector"].astype(np.float32))
-            scores = (np.vecdot(unit(vectors - self._index.centre), self._way) - self._mean) / self._spread
+            cosines = np.vecdot(unit(vectors - self._index.centre), self._way)
+            cosines[self.is_foreign[rows][owner]] += self._handicap
+            scores = (cosines - self._mean) / self._spread
             is_part = (counts[owner] == 1) | (np.diff(owner, prepend=-1) == 0)
             told = is_part & ~passages["asks"]
             for column, chosen in zip(
-                best, (told, told & passages["own"], is_part & passages["asks"]), strict=False
+                best, (told, told & passages["own"], is_part & passages["asks"]), strict=True
             ):
                 np.maximum.at(column, owner[chosen], scores[chosen])
-            np.maximum.at(best[3], owner, np.vecdot(vectors, self._vector))
         return Sentences(*best)
 
+    def cosines(self, rows: Rows) -> Vector:
+        """Plain ones, which unlike scores mean the same in every search. 0 where there is no vector."""
+        cosines: Vector = (
+            self._index.matrix[rows] @ self._vector if self._model else np.zeros(len(rows), np.float32)
+        )
+        return cosines
+
+    def centred(self, rows: Rows) -> Vector:
+        vectors = unit(self._index.matrix[rows] - self._index.centre)
+        vectors[~self.is_known[rows]] = 0
+        return vectors
+
     def words(self, rows: Rows) -> Vector:
-        """For each piece of the query and each row, its share of the weight times its best likeness."""
+        """For each piece of the query and each row, how far the row's nearest piece stands out, weighted."""
         model, index = self._model, self._index
         wanted = self._weighted_pieces(model) if model else {}
         kept = [index.readings[row].pieces for row in rows.tolist()]
@@ -73,20 +92,22 @@ class Meaning:
         best = np.zeros((len(wanted), len(rows)), np.float32)
         if model and wanted and counts.any():
             pieces, places = np.unique(np.frombuffer(b"".join(kept), "<i4"), return_inverse=True)
-            theirs, ours = model.piece_vectors(pieces), model.piece_vectors(list(wanted))
-            likeness = np.maximum(unit(ours) @ theirs.T / np.sqrt(np.vecdot(theirs, theirs)), 0)
-            starts = (np.cumsum(counts) - counts)[counts > 0]
-            best[:, counts > 0] = np.maximum.reduceat(likeness[:, places], starts, axis=1)
+            theirs = model.piece_vectors(pieces)
+            centre = theirs[:: len(theirs) // 100 + 1].mean(axis=0) * (len(theirs) > 100)
+            theirs -= centre
+            likeness = unit(model.piece_vectors(list(wanted)) - centre) @ theirs.T
+            likeness /= np.sqrt(np.vecdot(theirs, theirs))
+            nearest = np.maximum.reduceat(
+                likeness[:, places], (np.cumsum(counts) - counts)[counts > 0], axis=1
+            )
+            nearest -= nearest.mean(axis=1, keepdims=True)
+            best[:, counts > 0] = np.maximum(nearest, 0) / (nearest.std(axis=1, keepdims=True) + LEAST_SPREAD)
             best *= np.array(list(wanted.values()), np.float32)[:, None] / sum(wanted.values())
         return best
 
     def _weighted_pieces(self, model: TextModel) -> dict[int, float]:
         said = [pair for word in content_words(self._question.topic) for pair in model.spelt(word)]
-        named = [(piece, found[-1]) for piece, word in said if (found := terms(word))]
-        holders = self._index.postings.counts(numbered(term for _, term in named))
-        weights = dict(
-            zip(
-                (piece for piece, _ in named), rarity(holders + 1, len(self._index) + 2).tolist(), strict=True
-            )
-        )
-        return dict(sorted(weights.items(), key=lambda pair: -pair[1])[:MOST_PIECES])
+        named = {piece: found[-1] for piece, word in dict(said).items() if (found := terms(word))}
+        holders = self._index.postings.counts(numbered(named.values()))
+        weights = zip(named, (rarity(holders + 1, len(self._index) + 2) ** 2).tolist(), strict=True)
+        return dict(sorted(weights, key=lambda pair: -pair[1])[:MOST_PIECES])

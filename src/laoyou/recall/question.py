@@ -22,6 +22,7 @@ _ABOUT_THE_PAST = re.compile(
     r"以前|之前|从前|原来|原先|过去|曾经?|当年|那时|上一[个份家]|[住做干待]过"
     r"|\b(?:before|used? to|previous(?:ly)?|former(?:ly)?|old|back then|in the past|did i|have i|was my)\b"
 )
+_ASKS = re.compile(r"[?吗谁哪几啥]|什么|多少|^(?:what|which|where|who|when|how)\b")
 _ASKS_WHEN = re.compile(
     r"什么时候|哪一?[天年]|几[月号]|何时|多久|\bwhen\b|how long|(?:what|which) (?:year|month|day|date)"
 )
@@ -39,17 +40,20 @@ class Question:
     gist: str
     """As the speaker whom it asks about would put it."""
     days: tuple[Days, ...]
-    speakers: frozenset[int]
-    by_name: bool
-    """The speakers were named, and not guessed from “I” or “you”."""
+    speakers: Mapping[int, float]
+    """How little each speaker's words are wanted, from 0 to 1."""
     about_the_past: bool
     about_the_avatar: bool
     asks_when: bool
+    asks_of_oneself: bool
     asks_what_happened: bool
     """It names a day and little else."""
+    is_small_talk: bool
 
 
-def parse(query: str, today: date, speakers: Mapping[tuple[Role | None, str | None], int]) -> Question:
+def parse(
+    query: str, today: date, speakers: Mapping[tuple[Role | None, str | None], int], *, tells_nothing: bool
+) -> Question:
     if len(query) > LONGEST:
         query = f"{query[: LONGEST // 2]} {query[-LONGEST // 2 :]}"
     folded = topic = fold(query)
@@ -58,27 +62,35 @@ def parse(query: str, today: date, speakers: Mapping[tuple[Role | None, str | No
     for when in whens:
         topic = topic.replace(when.words, " ")
         gist = re.sub(re.escape(when.words), " ", gist, flags=re.IGNORECASE)
-    named: set[int] = set()
+    named: dict[int, int] = {}
     for (_, name), speaker in speakers.items():
         if not name or fold(name) not in folded:
             continue
         word = rf"(?<![a-z]){re.escape(fold(name))}(?![a-z])"
-        if re.search(word, re.sub(rf"^\W*(?:\w+ )?{word}\s*[,!]|,\s*{word}\W*$", "", folded)):  # not “Mei, …”
-            named.add(speaker)
+        if place := re.search(
+            word, re.sub(rf"^\W*(?:\w+ )?{word}\s*[,!]|,\s*{word}\W*$", "", folded)
+        ):  # not “Mei, …”
+            named[speaker] = place.start()
         topic = re.sub(word, " ", topic)
         gist = re.sub(f"{word}(['’]s)?", _as_oneself, gist, flags=re.IGNORECASE)
     about_the_avatar = bool(_ABOUT_THE_AVATAR.search(folded))
     role = "assistant" if about_the_avatar else "user" if is_first_person(folded) else ""
+    if named:  # in “what did Ann tell Bob”, Bob's words may matter too
+        first = min(named.values())
+        unwanted = {s: 1 if s not in named else 0.4 * (named[s] > first) for s in speakers.values()}
+    else:
+        unwanted = {speaker: 0.5 * (role not in ("", theirs)) for (theirs, _), speaker in speakers.items()}
     return Question(
         topic,
         " ".join(gist.split()) or query,
         tuple(when.days for when in whens),
-        frozenset(named or {speaker for (theirs, _), speaker in speakers.items() if theirs == role}),
-        bool(named),
+        unwanted,
         bool(_ABOUT_THE_PAST.search(folded)) or any(when.days.last < today for when in whens),
         about_the_avatar,
         bool(_ASKS_WHEN.search(folded)),
+        role == "user" and bool(_ASKS.search(folded)),
         bool(whens and _WHAT_HAPPENED.search(folded)),
+        tells_nothing and not _ASKS.search(folded),
     )
 
 

@@ -5,46 +5,49 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from laoyou.language.terms import terms
 from laoyou.models.network import Vector
 from laoyou.recall.index import DAY, Index
 from laoyou.recall.postings import Rows
 from laoyou.recall.question import Question
 from laoyou.recall.signals import Mask, Shortlist
 
-# Fitted by `benchmarks/recall.py --fit`. A good match scores some 15 points above a poor one.
+# Fitted by `benchmarks/recall.py --fit`, but for `keywords.rare`: those sets never look up a name or a code.
+# A good match scores some 20 points above a poor one.
 WEIGHTS = {
-    "keywords.entry": 3,
-    "keywords.speaker": 3,
-    "keywords.covered": 0,
-    "keywords.only_asked": -2,
-    "meaning.entry": 1.5,
-    "meaning.sentence": 1,
-    "meaning.own_sentence": 1,
-    "meaning.words": 5,
-    "neighbours.keywords": 3,
-    "neighbours.words": 5,
-    "neighbours.question": 0.5,
-    "neighbours.reply": 0.3,
-    "neighbours.earlier": 0.3,
-    "conversation.keywords": 2,
-    "event.days": 4,
-    "event.words": 0.5,
-    "speaker.other": -4,
-    "date.within": 4,
-    "date.near": 5,
-    "date.about": 1,
-    "date.given": 1,
-    "form.substance": 1,
-    "form.rambling": -2,
-    "form.ends_asking": -2,
-    "form.particulars": 1,
-    "form.dated": 1,
+    "keywords.entry": 1.3,
+    "keywords.only_asked": -3.1,
+    "keywords.rare": 3.0,
+    "meaning.entry": 1.3,
+    "meaning.sentence": 1.4,
+    "meaning.own_sentence": 0.4,
+    "meaning.words": 3.2,
+    "neighbours.thread": 1.8,
+    "neighbours.question": 0.8,
+    "neighbours.reply": 0.4,
+    "neighbours.earlier": 0.2,
+    "conversation.keywords": 0.3,
+    "conversation.meaning": 2.5,
+    "event.days": 8.9,
+    "event.words": 0.7,
+    "event.meaning": 0.8,
+    "speaker.other": -7.4,
+    "date.within": 5.5,
+    "date.near": 9.4,
+    "date.given": 1.2,
+    "form.rambling": -4.9,
+    "form.ends_asking": -1.7,
+    "form.particulars": 1.4,
+    "form.about_the_listener": -0.9,
+    "form.dated": 0.5,
+    "form.opening": 2.5,
 }
 IMPORTANCE, FRESHNESS, USE, OUTDATED = 2.0, 1.0, 0.6, 6.0
 HALF_LIFE_DAYS = 7
+MOST_VERSIONS, ONE_CLAIM_TERMS = 20, 24
 
-NEAR, FAIRLY_NEAR, COVERED = 0.72, 0.64, 0.5
-"""Cosines and a share of the query's words, set on `benchmarks/relevance.py`."""
+NEAR = 0.745
+"""The cosine from which an entry is relevant, set with its helpers on `benchmarks/judgement.py`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +69,7 @@ def rank(
     for name, values in found.signals.items():
         parts[name.partition(".")[0]] += WEIGHTS[name] * values
     parts |= _standing(index, found.rows, question, now)
-    table, relevant = np.stack(list(parts.values()), axis=1), _is_relevant(question, found)
+    table, relevant = np.stack(list(parts.values()), axis=1), _is_relevant(index, question, found)
     places = np.argsort(-table.sum(axis=1), kind="stable").tolist()
     outdated = index["outdated"][found.rows]
     ranked: dict[int, Ranked] = {}
@@ -94,18 +97,25 @@ def _standing(index: Index, rows: Rows, question: Question, now: int) -> dict[st
 def _successor(index: Index, old: Ranked, allowed: Mask) -> Ranked | None:
     """“Where do I live” matches “lives in Beijing”, and its answer is what replaced that."""
     row = old.row
-    while (later := index.row_of.get(int(index["replaced_by"][row]))) is not None:
-        row = later
-    if row == old.row or not allowed[row]:
+    if not index["outdated"][row]:
+        return None
+    for _ in range(MOST_VERSIONS):
+        row = index.row_of.get(int(index["successor"][row]), row)
+    says_more = index["length"][old.row] > ONE_CLAIM_TERMS  # and may have been found for that
+    if row == old.row or says_more or not allowed[row]:
         return None
     return replace(old, row=row, parts=old.parts | {"outdated": 0.0})
 
 
-def _is_relevant(question: Question, found: Shortlist) -> Mask:
+def _is_relevant(index: Index, question: Question, found: Shortlist) -> Mask:
     """Something is always the nearest. This asks whether it is near."""
-    cosine, covered = found.cosine, found.covered
-    on_the_day = (
-        found.signals["date.within"] + found.signals["date.about"] > 0
-    ) & question.asks_what_happened
-    relevant: Mask = (cosine >= NEAR) | (covered >= COVERED) | on_the_day
-    return relevant | ((cosine >= FAIRLY_NEAR) & (covered >= COVERED / 2))
+    signals, is_read = found.signals, found.cosine != 0
+    rare = signals["keywords.rare"]
+    nearness = found.cosine + 0.08 * found.covered + 0.1 * rare + 0.02 * signals["meaning.words"]
+    nearness += 0.09 * question.asks_of_oneself - 0.18 * question.is_small_talk
+    by_words = found.covered >= np.where(is_read, 0.9, 0.25)
+    relevant: Mask = (nearness >= NEAR) | (by_words & ((rare >= 0.5) | (not question.is_small_talk)))
+    if question.is_small_talk:  # an earlier 你好 is as near as can be, and adds nothing
+        relevant &= index["length"][found.rows] >= len(terms(question.topic)) + 4
+    relevant |= (signals["date.within"] > 0) & question.asks_what_happened
+    return relevant

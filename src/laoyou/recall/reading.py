@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from laoyou.language.dates import mentioned
-from laoyou.language.script import HAN, fold
+from laoyou.language.script import HAN, fold, language_of
 from laoyou.language.sentences import sentences
 from laoyou.language.terms import content_words, terms
-from laoyou.language.voice import is_first_person
+from laoyou.language.voice import is_first_person, yous_in
 from laoyou.models.text import TextModel
 from laoyou.store.entries import Reading
 
@@ -26,7 +26,16 @@ MOST_PIECES = 200
 DATED_CHARS = 2_000
 ASKED = 1
 """Set in a term's number where it stands in a question."""
-TRAITS = np.dtype([("ends_asking", "u1"), ("particulars", "u1"), ("first_day", "<i4"), ("last_day", "<i4")])
+TRAITS = np.dtype(
+    [
+        ("ends_asking", "u1"),
+        ("particulars", "u1"),
+        ("yous", "u1"),
+        ("is_chinese", "?"),
+        ("first_day", "<i4"),
+        ("last_day", "<i4"),
+    ]
+)
 PASSAGE = np.dtype([("asks", "?"), ("own", "?"), ("vector", "i1", TextModel.width)])
 """The whole text comes first. Eight bits a dimension rank as well as floats, and load four times as fast."""
 
@@ -44,7 +53,8 @@ def read(text: str, said_on: date, model: TextModel | None) -> Reading:
     span = min(
         ((d.first.toordinal(), d.last.toordinal()) for d in days), key=lambda d: d[1] - d[0], default=(0, 0)
     )
-    traits = np.array((bool(said) and _asks(said[-1]), min(len(_PARTICULAR.findall(text)), 2), *span), TRAITS)
+    counts = min(len(_PARTICULAR.findall(text)), 2), min(yous_in(fold(text)), 3)
+    traits = np.array((bool(said) and _asks(said[-1]), *counts, language_of([text]) == "zh", *span), TRAITS)
     if model is None:
         return Reading(numbers, traits.tobytes())
     pieces = list(dict.fromkeys(model.pieces(" ".join(content_words(text)))))[:MOST_PIECES]

@@ -35,6 +35,8 @@ class Query:
     """For “yesterday”. Without one, that of the person's latest entry."""
     without: Collection[int] = ()
     """Entries that the caller has already."""
+    tells_nothing: bool = False
+    """Unless it asks something, it is small talk: 你好 is very near an earlier 你好, and needs no memory."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +67,9 @@ class Recall:
         model, index = self._text_model.if_soon(), self._index(user)
         with index.lock, self._db.read() as tx:  # in this order, an index only ever moves forward
             self._sync(index, tx)
-            question = parse(query.text, _today(index, query, now), index.speakers)
+            question = parse(
+                query.text, _today(index, query, now), index.speakers, tells_nothing=query.tells_nothing
+            )
             allowed = _allowed(index, query)
             if not allowed.any():
                 return Found([], question)

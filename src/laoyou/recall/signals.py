@@ -17,6 +17,14 @@ from laoyou.recall.question import Question
 
 SHORTLIST = 80
 SEEDS = 8
+STAND_IN = 3
+"""Standard deviations by which the best match in meaning usually stands out."""
+AROUND = np.array([1, 0.9, 0.7, 0.8], np.float32)
+"""What a word counts in the entry, the turn before, the reply, and the speaker's own turn before."""
+CHANCE_LIKENESS = 2
+"""Entries that share one stray word come to less than this."""
+OPENING = 6
+"""People bring their news in a conversation's first messages."""
 YEARS_BACK = 8
 TOLD_WITHIN_DAYS = 7
 """People tell of a day in the week after it, and less often in the days before."""
@@ -38,31 +46,35 @@ def shortlist(
     index: Index, question: Question, model: TextModel | None, allowed: Mask, least: int
 ) -> Shortlist:
     keywords, meaning = Keywords(index, question.topic), Meaning(index, question, model)
-    matched = keywords.scores / max(keywords.scores[allowed].max(), 1e-9)
-    conversations = keywords.conversations / max(keywords.conversations.max(), 1e-9)
+    matched, other = keywords.scores / max(keywords.scores[allowed].max(), 1e-9), _by_another(index, question)
+    # An entry that has no vector yet goes by its keywords twice, and so is not left behind those that have.
+    near = np.where(meaning.is_known, meaning.scores, STAND_IN * matched)
+    # And one in the other language can share no keyword, so it goes by its meaning twice.
+    translated = meaning.is_foreign * np.clip((near - STAND_IN / 2) / 2, 0, 1)
+    matched = np.maximum(matched * np.float32(keywords.known_share**0.5), translated)
+    conversation = index["conversation"]
+    warmth = np.bincount(conversation, np.maximum(near, 0) ** 2) / (np.bincount(conversation) + 2)
     wide = {
-        "keywords.entry": matched,
-        "keywords.speaker": matched,
-        "meaning.entry": meaning.scores,
-        "conversation.keywords": conversations[index["conversation"]],
-        "speaker.other": _by_another(index, question),
+        "keywords.entry": matched * (1 - other),
+        "meaning.entry": near,
+        "conversation.keywords": (keywords.conversations / max(keywords.conversations.max(), 1e-9))[
+            conversation
+        ],
+        "conversation.meaning": np.sqrt(warmth, dtype=np.float32)[conversation],
+        "speaker.other": other,
         **_dates(index, question),
     }
-    own = 5 * matched + meaning.scores
+    own = 5 * matched + near
     padded = np.append(own, 0)
     beside = np.maximum(padded[index.before[:-1]], padded[index.after[:-1]])
-    rough = (
-        own + 0.4 * np.maximum(beside, own) + 2 * wide["conversation.keywords"] - 3 * wide["speaker.other"]
-    )
-    rough = np.where(allowed, rough + 4 * wide["date.near"] + 2 * wide["date.about"], -np.inf)
+    rough = own + 0.4 * np.maximum(beside, own) + 2 * wide["conversation.keywords"] - 4 * other
+    rough = np.where(allowed, rough + 4 * wide["date.near"], -np.inf)
     wide |= _feedback(index, rough)
     rough += 0.4 * wide["event.words"] + 3 * wide["event.days"]
     rows = _best(rough, max(SHORTLIST, 2 * least))
-    signals = {name: values[rows] for name, values in wide.items()}
-    signals["keywords.speaker"] *= 1 - signals["speaker.other"]
-    close, cosine = _read_closely(index, rows, keywords, meaning)
-    covered = close["keywords.covered"] * keywords.known_share
-    return Shortlist(rows, signals | close | _form(index, rows, question), cosine, covered)
+    signals = {name: values[rows] for name, values in wide.items()} | _form(index, rows, question)
+    signals["neighbours.thread"] = _thread(index, rows, matched)
+    return _read_closely(index, rows, signals, keywords, meaning)
 
 
 def _best(scores: Vector, count: int) -> Rows:
@@ -72,10 +84,7 @@ def _best(scores: Vector, count: int) -> Rows:
 
 
 def _by_another(index: Index, question: Question) -> Vector:
-    if not question.speakers:
-        return np.zeros(len(index), np.float32)
-    others = np.full(len(index.speakers), 1 if question.by_name else 0.5, np.float32)
-    others[list(question.speakers)] = 0
+    others = np.array([question.speakers[speaker] for speaker in range(len(index.speakers))], np.float32)
     theirs: Vector = others[index["speaker"]] * (index["kind"] == KINDS.index("message"))
     return theirs
 
@@ -95,7 +104,7 @@ def _dates(index: Index, question: Question) -> dict[str, Vector]:
             about[(first_day <= last) & (last_day >= first) & (last_day - first_day <= last - first + 31)] = 1
         within[:], near[:] = gap <= 0, np.exp(-np.maximum(gap, 0) / TOLD_WITHIN_DAYS)
     # What speaks of the day is as good as what was said on it.
-    return {"date.within": within, "date.near": np.maximum(near, about), "date.about": about}
+    return {"date.within": np.maximum(within, about), "date.near": np.maximum(near, about)}
 
 
 def _years(days: Days) -> list[Days]:
@@ -112,14 +121,14 @@ def _feedback(index: Index, rough: Vector) -> dict[str, Vector]:
     for day, share in zip(index.days[seeds], shares / shares.sum(), strict=True):
         days += share * np.exp(np.abs(index.days - day).astype(np.float32) / -2)
     words = likeness(index, seeds[:3], shares[:3] / shares[:3].sum())
-    return {"event.days": days, "event.words": 8 * words / max(words.max(), 1e-9)}
+    return {"event.days": days, "event.words": 8 * words / max(words.max(), CHANCE_LIKENESS)}
 
 
 def _read_closely(
-    index: Index, rows: Rows, keywords: Keywords, meaning: Meaning
-) -> tuple[dict[str, Vector], Vector]:
-    none, before, after = len(index), index.before[rows], index.after[rows]
-    around = np.stack([rows, before, after, index.before[before], index.after[after]])
+    index: Index, rows: Rows, signals: dict[str, Vector], keywords: Keywords, meaning: Meaning
+) -> Shortlist:
+    none, before = len(index), index.before[rows]
+    around = np.stack([rows, before, index.after[rows], index.before[before]])
     involved, places = np.unique(np.append(around, none), return_inverse=True)
     involved, places = involved[:-1], places[:-1].reshape(around.shape)
 
@@ -130,39 +139,67 @@ def _read_closely(
 
     def covered(shares: Vector) -> Vector:
         """How much of the query an entry covers with the help of the turns around it."""
-        worth = np.array([1, 0.8, 0.7, 0.7, 0.6], np.float32)[:, None]
-        total: Vector = (shares * worth).max(axis=1).sum(axis=0)
+        total: Vector = (shares * AROUND[:, None]).max(axis=1).sum(axis=0)
         return total
 
-    held, alike = spread(keywords.held(involved)), spread(meaning.words(involved))
-    sentences = meaning.sentences(involved)
-    wholes, asked = spread(meaning.scores[involved]), spread(sentences.asked)
-    alone = (places[1:] == len(involved)).all(axis=0)  # a fact has no neighbours, and is not the worse for it
-    signals = {
-        "keywords.covered": held[:, 0].sum(axis=0),
+    held, sentences = spread(keywords.held(involved)), meaning.sentences(involved)
+    wholes, near, is_known = (
+        spread(meaning.scores[involved]),
+        signals["meaning.entry"],
+        meaning.is_known[rows],
+    )
+    alone = (around[1:] == none).all(axis=0)  # a fact has no neighbours, and is not the worse for it
+    close = {
         "keywords.only_asked": keywords.in_questions[rows],
-        "meaning.sentence": spread(sentences.told)[0],
+        "keywords.rare": keywords.rare[rows],
+        "meaning.sentence": np.where(is_known, spread(sentences.told)[0], near),
         "meaning.own_sentence": spread(sentences.own)[0],
-        "meaning.words": alike[:, 0].sum(axis=0),
-        "neighbours.keywords": covered(held),
-        "neighbours.words": covered(alike),
-        "neighbours.question": asked[1],
-        "neighbours.reply": np.where(alone, wholes[0] / 2, wholes[2]),
-        "neighbours.earlier": np.where(alone, wholes[0] / 2, wholes[3]),
+        "meaning.words": np.where(
+            is_known, covered(spread(meaning.words(involved))), STAND_IN * covered(held)
+        ),
+        "neighbours.question": spread(sentences.asked)[1],
+        "neighbours.reply": np.where(alone, near / 2, wholes[2]),
+        "neighbours.earlier": np.where(alone, near / 2, wholes[3]),
+        "event.meaning": _like_the_best(meaning.centred(rows)),
     }
-    return signals, spread(sentences.cosine)[0]
+    close["meaning.words"] = np.maximum(close["meaning.words"], meaning.is_foreign[rows] * near / STAND_IN)
+    return Shortlist(
+        rows, signals | close, meaning.cosines(rows), held[:, 0].sum(axis=0) * keywords.known_share
+    )
+
+
+def _thread(index: Index, rows: Rows, matched: Vector) -> Vector:
+    """“I have had them for years” is about the turtles of a few turns back."""
+    scores, earlier = np.append(matched, 0), rows
+    best = scores[rows]
+    for step in range(1, OPENING):
+        earlier = index.before[earlier]
+        best = np.maximum(best, scores[earlier] * (1 - step / 12))
+    thread: Vector = 3 * best
+    return thread
+
+
+def _like_the_best(vectors: Vector) -> Vector:
+    """Each row's likeness to the first few of the others."""
+    shares = np.exp(np.arange(len(vectors), dtype=np.float32) / -5) / 5.5
+    likeness: Vector = 10 * (vectors @ (shares @ vectors) - shares * np.vecdot(vectors, vectors))
+    return likeness
 
 
 def _form(index: Index, rows: Rows, question: Question) -> dict[str, Vector]:
     """Whatever the question, some messages tell more than others."""
     traits, length = index["traits"][rows], np.log1p(index["length"][rows], dtype=np.float32)
     is_dated = (traits["last_day"] > 0).astype(np.float32)
-    is_message = index["kind"][rows] == KINDS.index("message")
+    earlier, place = rows, np.zeros(len(rows), np.float32)
+    for _ in range(OPENING):
+        earlier = index.before[earlier]
+        place += earlier < len(index)
     return {
-        "form.substance": np.where(is_message, np.minimum(length, 3), 3),
-        "form.rambling": np.maximum(length - 3, 0),
+        "form.rambling": np.clip(length - 3, 0, 1.5),
         "form.ends_asking": traits["ends_asking"].astype(np.float32),
         "form.particulars": traits["particulars"].astype(np.float32),
+        "form.about_the_listener": traits["yous"].astype(np.float32) * (not question.about_the_avatar),
         "form.dated": is_dated,
+        "form.opening": 1 - place / OPENING,
         "date.given": is_dated * question.asks_when,
     }

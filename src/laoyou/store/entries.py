@@ -74,7 +74,7 @@ class Entry(NamedTuple):
     outdated: bool
     shown: bool
     """False for a fact that a fuller one says too."""
-    replaced_by: int | None
+    successor: int
     uses: int
     used_at: int
     recipe: str
@@ -105,7 +105,7 @@ _CHANGED = select(
     case((memories.c.pinned, 1.0), else_=func.coalesce(memories.c.importance, 0.5)),
     entries.c.outdated,
     memories.c.ending.is_distinct_from("refined"),
-    memories.c.replaced_by,
+    func.coalesce(entries.c.successor, 0),
     entries.c.uses,
     func.coalesce(type_coerce(entries.c.used_at, BigInteger), 0),
     entries.c.recipe,
@@ -167,25 +167,40 @@ def count_use(tx: Tx, user: int, pks: Collection[int], now: datetime) -> None:
 
 def review(tx: Tx, user: int, facts: Collection[int]) -> None:
     """These facts have changed. A superseded one outdates the messages and summaries that say it."""
-    said, cited, fact = memory_sources.alias(), memory_sources.alias(), memories.alias()
+    said, cited, later = (memory_sources.alias() for _ in range(3))
+    fact, base = memories.alias(), of_message(user, 0)
     messages = select(memory_sources.c.message).where(memory_sources.c.memory.in_(facts))
     summaries = (
         select(cited.c.memory)
         .join(memories, memories.c.pk == cited.c.memory)
         .where(cited.c.message.in_(messages), memories.c.kind == "summary")
     )
+    itself = fact.c.pk == entries.c.memory
     superseded = and_(said.c.memory == fact.c.pk, fact.c.ending == "superseded")
-    sums_up = and_(cited.c.memory == entries.c.memory, cited.c.message == said.c.message)
+    sums_up = and_(cited.c.memory == entries.c.memory, cited.c.message == said.c.message, superseded)
+    said_later = (
+        select(func.max(later.c.message))
+        .where(said.c.message == entries.c.message, superseded, later.c.memory == fact.c.replaced_by)
+        .scalar_subquery()
+    )
+    replacement = select(fact.c.replaced_by).where(itself).scalar_subquery()
     revision = _revise(tx, user)
-    for which, outdated in (
+    for which, outdated, successor in (
         (
             entries.c.memory.in_(facts),
-            exists().where(fact.c.pk == entries.c.memory, fact.c.until.is_not(None)),
+            exists().where(itself, fact.c.until.is_not(None)),
+            base + 2 * replacement + 1,
         ),
-        (entries.c.message.in_(messages), exists().where(said.c.message == entries.c.message, superseded)),
-        (entries.c.memory.in_(summaries), exists().where(sums_up, superseded)),
+        (
+            entries.c.message.in_(messages),
+            func.coalesce(said_later != entries.c.message, False),
+            base + 2 * said_later,
+        ),
+        (entries.c.memory.in_(summaries), exists().where(sums_up), None),
     ):
-        tx.execute(update(entries).where(which).values(outdated=outdated, revision=revision))
+        tx.execute(
+            update(entries).where(which).values(outdated=outdated, successor=successor, revision=revision)
+        )
 
 
 def revisions(tx: Tx, user: int) -> tuple[int, int]:

@@ -188,6 +188,7 @@ entries = Table(
     Column("memory", ForeignKey("user_memories.pk", ondelete="CASCADE"), index=True),
     _required("revision", BigInteger),
     Column("outdated", Boolean, nullable=False, server_default="0"),
+    Column("successor", BigInteger),  # the entry that says what holds now
     Column("uses", Integer, nullable=False, server_default="0"),
     Column("used_at", Instant),
     Column("recipe", Text, nullable=False, server_default=""),  # how the columns below were made, if yet

@@ -6,10 +6,10 @@ from re import Match
 
 from laoyou.language.dates.days import Anchor, Days, Part, Rule, Tense, Unit, either, rule
 from laoyou.language.dates.feasts import CHINESE_FEASTS, CHINESE_SEASONS, Feast, lunar
+from laoyou.language.numerals import number
 
 RULES: list[Rule] = []
 
-_DIGITS = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"〇": 0, "两": 2}
 _STEPS = {"大前": -3, "前": -2, "昨": -1, "去": -1, "今": 0, "明": 1, "后": 2, "大后": 3}
 _STEPS |= {"上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "下下": 2}
 _UNITS: dict[str, Unit] = {
@@ -38,15 +38,6 @@ _IN_MONTH = (
     rf"|(?P<bare>\d\d?|[二三]?十[一二三四五六七八九]?)(?![{_NUMERAL}个天次点岁块元万])"
     "|(?P<part>初|底|末|[上中下]旬|中(?![午国学秋心])))?"
 )
-
-
-def number(numeral: str) -> int:
-    if numeral.isdigit():
-        return int(numeral)
-    tens, ten, ones = numeral.replace("廿", "二十").partition("十")
-    if ten:
-        return 10 * number(tens or "一") + number(ones or "零")
-    return int("".join(str(_DIGITS.get(digit, digit)) for digit in tens))
 
 
 def _in_year(match: Match[str], anchor: Anchor, within: Feast) -> Days:

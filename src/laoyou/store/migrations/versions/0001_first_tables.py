@@ -169,6 +169,7 @@ def upgrade() -> None:
         sa.Column("memory", sa.Integer(), nullable=True),
         sa.Column("revision", sa.BigInteger(), nullable=False),
         sa.Column("outdated", sa.Boolean(), server_default="0", nullable=False),
+        sa.Column("successor", sa.BigInteger(), nullable=True),
         sa.Column("uses", sa.Integer(), server_default="0", nullable=False),
         sa.Column("used_at", sa.BigInteger(), nullable=True),
         sa.Column("recipe", sa.Text(), server_default="", nullable=False),
