@@ -27,7 +27,7 @@ class Counter(Loopback):
     def handle(self, http):
         lines = json.loads(http.rfile.read(int(http.headers["Content-Length"])))["messages"]
         self.tokens += sum(tokens_in(line["content"]) for line in lines)
-        said = json.loads(lines[-1]["content"])["messages"] if "fragments" in lines[0]["content"] else []
+        said = json.loads(lines[-1]["content"])["messages"] if lines[-1]["content"][0] == "{" else []
         answer = {
             "fragments": [f"The user: {line['user'][:80]}" for line in said if "user" in line],
             "memory": [],

@@ -1,4 +1,4 @@
-"""mem0, offline, with its own store, search and prompts. It is lent laoyou's text model, so only those differ."""
+"""mem0, offline, with its own store, search and prompts. It is lent laoyou's text model."""
 
 import hashlib
 import os
@@ -14,6 +14,9 @@ from mem0 import Memory
 from mem0.utils.lemmatization import lemmatize_for_bm25
 from spacy.lang.en import STOP_WORDS
 
+from laoyou.models.catalog import TEXT_WEIGHTS
+from tests.fakes.llm import FakeModel
+
 lemmas = cache(lemmatize_for_bm25)
 
 
@@ -28,10 +31,18 @@ class Embedder:
         return self._model.embed(texts).tolist()
 
 
+def own_embedder():
+    """The same weights as mem0 itself would load them, through sentence-transformers."""
+    from mem0.configs.embeddings.base import BaseEmbedderConfig
+    from mem0.embeddings.huggingface import HuggingFaceEmbedding
+
+    return HuggingFaceEmbedding(BaseEmbedderConfig(model=TEXT_WEIGHTS.repository))
+
+
 class Mem0:
-    def __init__(self, folder, model, store="qdrant", llm_url="http://127.0.0.1:9/v1"):
+    def __init__(self, folder, model, store="qdrant", llm_url=None):
         folder.mkdir(parents=True)
-        endpoint = {"api_key": "none", "openai_base_url": llm_url}
+        endpoint = {"api_key": "none", "openai_base_url": llm_url or FakeModel().settings["llm_url"]}
         self.memory = Memory.from_config(
             {
                 "vector_store": {

@@ -102,16 +102,21 @@ def main():
             )
             if size == PEER_SIZE:
                 over_http(laoyou, person, queries)
-            for store in ("qdrant", "faiss") if options.mem0 and size == PEER_SIZE else ():
-                from benchmarks.peer import Mem0
+            if size == PEER_SIZE and options.mem0:
+                for store in ("qdrant", "faiss"):
+                    peer(Path(scratch), store, model, loading, repeated(people, size), queries)
 
-                peer = Mem0(Path(scratch) / store, model, store)
-                with loading():
-                    peer.load(person, repeated(people, size))
-                peer.search(person, "first")
-                report(
-                    f"  mem0 on {store}", lambda q, peer=peer, person=person: peer.search(person, q), queries
-                )
+
+def peer(scratch, store, model, loading, messages, queries):
+    from benchmarks.peer import Mem0, own_embedder
+
+    mem0 = Mem0(scratch / store, model, store)
+    with loading():
+        mem0.load("a", messages)
+    for name, embedder in (("lent ours", mem0.memory.embedding_model), ("as it comes", own_embedder())):
+        mem0.memory.embedding_model = embedder
+        mem0.search("a", "first")
+        report(f"  mem0, {store}, {name}", lambda query: mem0.search("a", query), queries)
 
 
 def over_http(laoyou, person, queries):

@@ -50,9 +50,8 @@ def main():
             api.get("/healthz").raise_for_status()
             print(f"serving after {time.perf_counter() - start:.2f} s")
             eventually(lambda: all(api.get("/api/models").json()[name] for name in ("face", "text")))
-            print(
-                f"{api.get('/api/models').json()['face']} and the text model loaded after {time.perf_counter() - start:.2f} s"
-            )
+            face = api.get("/api/models").json()["face"]
+            print(f"{face} and the text model loaded after {time.perf_counter() - start:.2f} s")
             for number in range(20):
                 api.post("/api/auth/login_face", files={"frame": frame(ZHANG)}).raise_for_status()
                 api.post(

@@ -1,6 +1,7 @@
 """The `laoyou` command. Each command imports what it needs, so that `--help` is quick."""
 
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -40,6 +41,8 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
 ) -> None:
     """Serve the page and the API."""
+    # Requests share the cores between them. After each product, BLAS's own threads would spin on them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from laoyou.cli import serving
 
     with _reporting(), serving.listen(host, port) as listener, laoyou.Laoyou(data) as service:

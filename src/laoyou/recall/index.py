@@ -144,7 +144,12 @@ class Index:
             self.centre, self._centred_at = (self._sum / (count + 5)).astype(np.float32), count
             rows = np.arange(len(self))
             vectors = self.matrix
-        self.radii[rows] = np.sqrt(1 - 2 * np.vecdot(vectors, self.centre) + self.centre @ self.centre)
+        self.radii[rows] = self.radii_of(np.vecdot(vectors, self.centre))
+
+    def radii_of(self, products: Vector) -> Vector:
+        """For unit vectors, from their products with the centre."""
+        radii: Vector = np.sqrt(1 - 2 * products + self.centre @ self.centre)
+        return radii
 
     def _reserve(self, count: int) -> None:
         if count <= len(self._matrix):

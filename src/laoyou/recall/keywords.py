@@ -21,12 +21,14 @@ def rarity(holders: Rows, count: int) -> Vector:
     return np.log1p((np.maximum(count - holders, 0) + 0.5) / (holders + 0.5)).astype(np.float32)
 
 
-def _rarest(index: Index, numbers: NDArray[np.uint32], most: int, least: int = 1) -> NDArray[np.uint32]:
+def _rarest(
+    index: Index, numbers: NDArray[np.uint32], count: int, least: int = 1, most: float = np.inf
+) -> NDArray[np.uint32]:
     """Common terms say the least and cost the most."""
     numbers = np.unique(numbers)
     counts = index.postings.counts(numbers)
     order = np.argsort(counts, kind="stable")
-    return numbers[order[counts[order] >= least][:most]]
+    return numbers[order[(counts[order] >= least) & (counts[order] <= most)][:count]]
 
 
 def _bm25(term: Rows, row: Rows, times: Vector, lengths: NDArray[Any], terms: int) -> Vector:
@@ -87,8 +89,7 @@ def likeness(index: Index, seeds: Rows, shares: Vector) -> Vector:
     total = np.zeros(count, np.float32)
     for seed, share in zip(seeds.tolist(), shares.tolist(), strict=True):
         own = np.frombuffer(index.readings[seed].terms, "<u4") & ~np.uint32(ASKED)
-        wanted = _rarest(index, own, LIKENESS_TERMS, least=2)
-        wanted = wanted[index.postings.counts(wanted) <= max(count // 20, 10)]
+        wanted = _rarest(index, own, LIKENESS_TERMS, 2, max(count // 20, 10))
         hits = index.postings.find(wanted)
         term, row, _ = _tally(hits.term, hits.row, count)
         weights = rarity(np.bincount(term, minlength=len(wanted)), count) ** 2

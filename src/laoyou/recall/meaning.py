@@ -1,4 +1,7 @@
-"""How near entries come to a query in meaning: as wholes, sentence by sentence, and word by word."""
+"""How near entries come to a query in meaning: as wholes, sentence by sentence, and word by word.
+
+Products are taken with `vecdot`, which stays on the caller's thread. BLAS would leave the other cores spinning.
+"""
 
 from dataclasses import dataclass
 
@@ -59,8 +62,10 @@ class Meaning:
             passages = np.frombuffer(b"".join(kept), PASSAGE)
             counts = np.array([len(each) for each in kept]) // PASSAGE.itemsize
             owner = np.repeat(np.arange(len(rows)), counts)
-            vectors = unit(passages["vector"].astype(np.float32))
-            cosines = np.vecdot(unit(vectors - self._index.centre), self._way)
+            vectors = passages["vector"].astype(np.float32)
+            scale = 1 / np.sqrt(np.vecdot(vectors, vectors))
+            radii = self._index.radii_of(np.vecdot(vectors, self._index.centre) * scale)
+            cosines = (np.vecdot(vectors, self._way) * scale - self._index.centre @ self._way) / radii
             cosines[self.is_foreign[rows][owner]] += self._handicap
             scores = (cosines - self._mean) / self._spread
             is_part = (counts[owner] == 1) | (np.diff(owner, prepend=-1) == 0)
@@ -74,7 +79,9 @@ class Meaning:
     def cosines(self, rows: Rows) -> Vector:
         """Plain ones, which unlike scores mean the same in every search. 0 where there is no vector."""
         cosines: Vector = (
-            self._index.matrix[rows] @ self._vector if self._model else np.zeros(len(rows), np.float32)
+            np.vecdot(self._index.matrix[rows], self._vector)
+            if self._model
+            else np.zeros(len(rows), np.float32)
         )
         return cosines
 
@@ -95,7 +102,7 @@ class Meaning:
             theirs = model.piece_vectors(pieces)
             centre = theirs[:: len(theirs) // 100 + 1].mean(axis=0) * (len(theirs) > 100)
             theirs -= centre
-            likeness = unit(model.piece_vectors(list(wanted)) - centre) @ theirs.T
+            likeness = np.vecdot(theirs[:, None], unit(model.piece_vectors(list(wanted)) - centre)).T.copy()
             likeness /= np.sqrt(np.vecdot(theirs, theirs))
             nearest = np.maximum.reduceat(
                 likeness[:, places], (np.cumsum(counts) - counts)[counts > 0], axis=1

@@ -182,7 +182,9 @@ def _thread(index: Index, rows: Rows, matched: Vector) -> Vector:
 def _like_the_best(vectors: Vector) -> Vector:
     """Each row's likeness to the first few of the others."""
     shares = np.exp(np.arange(len(vectors), dtype=np.float32) / -5) / 5.5
-    likeness: Vector = 10 * (vectors @ (shares @ vectors) - shares * np.vecdot(vectors, vectors))
+    likeness: Vector = 10 * (
+        np.vecdot(vectors, (shares[:, None] * vectors).sum(axis=0)) - shares * np.vecdot(vectors, vectors)
+    )
     return likeness
 
 
