@@ -1,6 +1,6 @@
 """How near entries come to a query in meaning: as wholes, sentence by sentence, and word by word.
 
-Products are taken with `vecdot`, which stays on the caller's thread. BLAS would leave the other cores spinning.
+Products are taken with `vecdot`, which stays on one thread. BLAS would leave the other cores spinning.
 """
 
 from dataclasses import dataclass
