@@ -122,7 +122,7 @@ def peer(scratch, store, model, loading, messages, queries):
 def over_http(laoyou, person, queries):
     with laoyou._rooms.db.write() as tx:
         tx.exec_driver_sql("DELETE FROM jobs")  # or the server would be sifting these messages meanwhile
-    with serving(laoyou.settings.data) as (_, link), client(*link.split("/#key=")) as http:
+    with serving(laoyou.settings.data) as (_, origin, key), client(origin, key) as http:
 
         def search(query):
             http.post("/api/memory/search", json={"user_id": person, "query": query}).raise_for_status()

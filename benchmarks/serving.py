@@ -21,9 +21,8 @@ from tests.helpers import client, eventually, say, serving
 ROUNDS, REQUESTS = 9, 300
 
 
-def over_http(link):
+def over_http(origin, key):
     """The standard library's client, on one connection: a heavier one would hide the difference."""
-    origin, key = link.split("/#key=")
     connection = http.client.HTTPConnection(urlsplit(origin).netloc)
 
     def get(path):
@@ -46,7 +45,7 @@ def main():
             seconds = min(timeit.repeat(lambda: laoyou.memory.context("a"), number=10_000, repeat=5)) / 10_000
             print(f"the cached block, in process: {seconds * 1e6:.1f} µs")
         start = time.perf_counter()
-        with serving(data, **llm.settings) as (process, link), client(*link.split("/#key=")) as api:
+        with serving(data, **llm.settings) as (process, origin, key), client(origin, key) as api:
             api.get("/healthz").raise_for_status()
             print(f"serving after {time.perf_counter() - start:.2f} s")
             eventually(lambda: all(api.get("/api/models").json()[name] for name in ("face", "text")))
@@ -61,7 +60,7 @@ def main():
             print(
                 f"memory after 20 logins and turns: {psutil.Process(process.pid).memory_info().rss >> 20} MB"
             )
-            health, context = over_http(link)
+            health, context = over_http(origin, key)
             print(f"/healthz {health:.3f} ms, the block {context:.3f} ms: {context / health:.2f} times")
 
 

@@ -10,6 +10,7 @@ import pytest
 from laoyou import NewMessage
 from laoyou.domain.messages import Message
 from tests.fakes.clock import FakeClock
+from tests.fakes.portraits import frame
 
 
 def lacking(reason):
@@ -55,7 +56,8 @@ def files_holding(folder, text):
     """Read by another process: closing a file here would drop this process's SQLite locks on it."""
     script = "import pathlib, sys; print(*(f.name for f in pathlib.Path(sys.argv[1]).rglob('*') if f.is_file() and bytes.fromhex(sys.argv[2]) in f.read_bytes()))"  # noqa: E501
     return subprocess.check_output(
-        [sys.executable, "-c", script, folder, text.encode().hex()], text=True
+        [sys.executable, "-c", script, folder, (text if isinstance(text, bytes) else text.encode()).hex()],
+        text=True,
     ).split()
 
 
@@ -67,11 +69,36 @@ def client(origin, key):
 
 @contextmanager
 def serving(data, **settings):
-    """`laoyou serve` as a user starts it. Gives the process and the link that it printed."""
+    """`laoyou serve` as a user starts it. Gives the process, its origin, and the console's key."""
     env = os.environ | {f"LAOYOU_{name.upper()}": str(value) for name, value in settings.items()}
     command = [sys.executable, "-m", "laoyou", "serve", "--port", "0", "--data", data]
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as process:
         try:
-            yield process, process.stdout.readline().split()[-1]
+            _, console = (process.stdout.readline().split()[-1] for _ in range(2))
+            origin, _, key = console.partition("/console")
+            yield process, origin, key.removeprefix("#key=")
         finally:
             process.kill()
+
+
+class Sitter:
+    """Moves a step a frame toward the prompt of two frames ago. `poses` are heads, by step."""
+
+    def __init__(self, poses):
+        self._frames = {step: frame(head) for step, head in poses.items()}
+        self._step, self._heard = 0, [None, None]
+
+    def __call__(self, prompt):
+        self._heard.append(prompt)
+        goal = {"turn_left": 3, "turn_right": -3}.get(self._heard.pop(0), 0)
+        self._step += (goal > self._step) - (goal < self._step)
+        return self._frames[self._step]
+
+
+def sit(camera, clock, sitter, seconds=12):
+    """Ten frames a second, until there is a verdict. Gives every sighting."""
+    seen = [camera.see(sitter(None)).sighting]
+    while seen[-1].status in ("checking", "no_face") and len(seen) < 10 * seconds:
+        clock.skip(seconds=0.1)
+        seen.append(camera.see(sitter(seen[-1].prompt)).sighting)
+    return seen

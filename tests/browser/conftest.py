@@ -13,14 +13,14 @@ expect.set_options(timeout=20_000)
 
 @pytest.fixture
 def browse(tmp_path):
-    """Opens a store's page in Chromium, whose camera plays `frames` in a loop. Without them it has none."""
+    """Opens a link in Chromium, whose camera plays `frames` in a loop. Without them it has none."""
     names = (os.getenv("LAOYOU_TEST_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
     chromium = next(filter(None, map(shutil.which, names)), None)
     if not chromium:
         lacking("Chromium is not on the PATH, and LAOYOU_TEST_CHROMIUM does not name it")
     faults = []
 
-    def start(http, frames=(), locale="zh-CN", key=None):
+    def start(link, frames=(), locale="zh-CN", script=None):
         film = tmp_path / f"camera-{len(list(tmp_path.iterdir()))}.mjpeg"
         film.write_bytes(b"".join(frames))
         camera = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={film}"]
@@ -35,9 +35,22 @@ def browse(tmp_path):
             "console",
             lambda line: line.type == "error" and "status of" not in line.text and faults.append(line.text),
         )
-        page.goto(f"{http.base_url}/#key={key or http.headers['Authorization'].split()[1]}")
+        if script:
+            page.add_init_script(script)
+        page.goto(link)
         return page
 
     with sync_playwright() as playwright, ExitStack() as stack:
         yield start
     assert faults == []
+
+
+@pytest.fixture
+def kiosk():
+    """Makes a device, and gives the link to its page."""
+
+    def link(http, **options):
+        device = http.post("/api/devices", json={"name": "kiosk", "liveness": "off"} | options).json()
+        return f"{http.base_url}/#key={device['key']}"
+
+    return link

@@ -1,13 +1,15 @@
 import io
+import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageFilter
 
 from laoyou.domain.errors import Conflict, Invalid, TooLarge, TooOften, Unauthorized, Unavailable
 from laoyou.identity.frames import decode
+from tests.fakes.arcface import arcface
 from tests.fakes.portraits import LI, LOOK_ALIKES, ZHANG, frame
 
 
@@ -65,7 +67,7 @@ def test_new_tickets_do_not_buy_endless_guesses(laoyou, clock):
             laoyou.faces.confirm(look_alike(laoyou).ticket, "guess")
     with pytest.raises(TooOften):
         laoyou.faces.confirm(look_alike(laoyou).ticket, "老张")
-    clock.skip(minutes=11)
+    clock.skip(seconds=5)
     assert laoyou.faces.confirm(look_alike(laoyou).ticket, "老张").user.name == "老张"
 
 
@@ -90,6 +92,44 @@ def test_registration_needs_consent_and_one_person(seeing):
             seeing.faces.register("老张", frames, consent=consent)
         assert caught.value.code == code
     assert seeing.faces.login(frame(ZHANG)).status == "stranger"
+
+
+def test_a_blurred_face_neither_registers_nor_logs_in(laoyou):
+    register(laoyou)
+    blurred = frame(ZHANG.filter(ImageFilter.GaussianBlur(23)))
+    assert laoyou._rooms.sight.model.get().detect(decode(blurred).pixels)
+    assert laoyou.faces.login(blurred).status == "no_face"
+    with pytest.raises(Invalid, match="No usable face"):
+        laoyou.faces.register("老张", [blurred], consent=True)
+
+
+def test_after_a_change_of_model_a_person_confirms_once_and_keeps_their_memories(open_store, sface_folder):
+    zhang = register(open_store())
+    store = open_store(models=sface_folder, face_model="sface")
+    seen = store.faces.login(frame(ZHANG))
+    assert (seen.status, store.faces.login(frame(LI)).status) == ("familiar", "stranger")
+    assert store.faces.confirm(seen.ticket, "老张").user == zhang.user
+    later = open_store(models=sface_folder)
+    assert (later.faces.login(frame(ZHANG)).login.user, later.models().face) == (zhang.user, "sface")
+
+
+@pytest.mark.parametrize("choice", ["mine.onnx", "buffalo_s", "someone/faces/onnx/model.onnx"])
+def test_any_arcface_style_network_works_from_a_folder_a_pack_or_the_hub(
+    open_store, sface_folder, tmp_path, hub, choice
+):
+    folder = shutil.copytree(sface_folder, tmp_path / "models")
+    (folder / "buffalo_s").mkdir()
+    hub.files["/someone/faces/resolve/main/onnx/model.onnx"] = arcface(1)
+    for name in ("mine.onnx", "buffalo_s/w600k_mbf.onnx"):
+        (folder / name).write_bytes(arcface(1))
+    zhang = register(open_store(models=folder, face_model=choice))
+    store = open_store(models=folder)
+    assert store.faces.login(frame(ZHANG)).login.user == zhang.user
+    assert store.models().face.startswith("arcface-")
+    if choice == "mine.onnx":
+        (folder / choice).write_bytes(arcface(2))
+        with pytest.raises(Unavailable, match="has changed"):
+            open_store(models=folder).faces.login(frame(ZHANG))
 
 
 def test_one_face_cannot_become_two_people_even_at_once(laoyou):

@@ -1,13 +1,18 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from laoyou.domain.errors import Invalid
 from laoyou.domain.faces import Verdict
-from laoyou.identity.matching import THRESHOLDS, Candidate, decide, speaker
+from laoyou.identity.calibration import calibrate
+from laoyou.identity.matching import Candidate, decide, speaker
+from laoyou.identity.thresholds import FALSE_ACCEPTS, Thresholds
 from laoyou.identity.tracks import Tracks
 from laoyou.models.faces import Face
+from laoyou.models.network import unit
 
-LIMITS = THRESHOLDS["sface"]
+LIMITS = Thresholds.from_tail(0.362, 0.0236)
 boxes = st.lists(st.tuples(*[st.integers(0, 300)] * 4), max_size=6)
 
 
@@ -27,11 +32,39 @@ def test_another_person_in_the_gallery_never_makes_us_surer(scores, share):
     assert verdict(*scores) is Verdict.KNOWN or verdict(*scores, rival) is not Verdict.KNOWN
 
 
-def test_the_speaker_is_the_face_that_is_clearly_nearest():
-    near, beside, behind, far = (Face((0, 0, width, width), np.zeros((5, 2))) for width in (200, 180, 90, 30))
-    assert speaker([behind, near]) is near
-    assert speaker([near, beside]) is Verdict.AMBIGUOUS
-    assert speaker([far]) is Verdict.NO_FACE
+def test_the_speaker_is_the_face_that_is_clearly_nearest_and_most_central():
+    near, beside, aside, behind, far = (
+        Face((middle - width // 2, 0, width, width), np.zeros((5, 2)), (0j, 1j), 0)
+        for middle, width in [(320, 200), (420, 190), (600, 190), (320, 90), (320, 30)]
+    )
+    assert speaker([behind, near], 640) is speaker([aside, near], 640) is near
+    assert speaker([near, beside], 640) is Verdict.AMBIGUOUS
+    assert speaker([far], 640) is Verdict.NO_FACE
+
+
+@given(st.integers(0, 10**6), st.integers(0, 10**6))
+def test_a_larger_gallery_never_has_a_lower_bar(size, more):
+    smaller, larger = LIMITS.among(size), LIMITS.among(size + more)
+    assert larger.known >= smaller.known >= LIMITS.known
+    assert larger.known > larger.familiar >= smaller.familiar
+
+
+@pytest.mark.parametrize("size", [200, 5000])
+def test_calibrated_bars_keep_strangers_out_of_a_gallery_larger_than_the_sample(size):
+    def people(count):
+        return unit(chance.normal(size=(count, 128)) + 0.4)
+
+    chance = np.random.default_rng(0)
+    bars = calibrate({str(n): [look] for n, look in enumerate(people(150))}).thresholds.among(size)
+    nearest = (people(3000) @ people(size).T).max(axis=1)
+    assert (nearest >= bars.known).mean() <= FALSE_ACCEPTS
+    assert bars.known < nearest.max() + 0.12
+
+
+def test_one_person_in_two_folders_is_named():
+    looks = unit(np.random.default_rng(0).normal(size=(100, 128)))
+    with pytest.raises(Invalid, match="7 and twin"):
+        calibrate({str(n): [look] for n, look in enumerate(looks)} | {"twin": [looks[7]]})
 
 
 @given(boxes, boxes)

@@ -18,6 +18,8 @@ FIELDS = {
     "through": 1,
     "query": "秘密",
     "text": "x",
+    "pin": "280417",
+    "other_id": "zhang",
 }
 
 
@@ -61,6 +63,15 @@ def test_no_route_opens_another_persons_data(http, laoyou, zhang):
     assert [message.content for message in laoyou.history.fetch("li").items] == [SECRET]
 
 
+def test_no_route_lets_a_device_name_a_person(http, laoyou, zhang):
+    its_own = ("/api/auth/", "/api/devices/me", "/api/devices/events", "/api/models")
+    with client(http.base_url, laoyou.devices.add("kiosk", liveness="off")[1]) as device:
+        for method, path, request in routes(http):
+            if not path.startswith(its_own) or path.endswith("register_face"):
+                assert device.request(method, path, **request).status_code == 403, path
+    assert [message.content for message in laoyou.history.fetch("li").items] == [SECRET]
+
+
 def test_a_token_needs_no_user_id_and_ends_at_logout(http, zhang):
     with client(http.base_url, zhang.token) as his:
         assert his.post("/api/chat", json={"message": "你好"}).status_code == 200
@@ -80,6 +91,8 @@ def test_a_login_by_name_can_talk_but_not_export_or_erase(http, zhang):
         assert his.post("/api/chat/greet", json={}).status_code == 200
         assert his.get("/api/users/zhang/export").status_code == 403
         assert his.delete("/api/users/zhang").status_code == 403
+        assert his.put("/api/users/zhang/pin", json={"pin": "280417"}).status_code == 403
+        assert his.post("/api/users/zhang/withdraw_consent").status_code == 403
         assert his.post("/api/memory/clear", json={"history": True}).status_code == 403
 
 

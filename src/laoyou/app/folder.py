@@ -1,7 +1,8 @@
-"""The data folder, and the two secrets that are made in it when the operator sets none."""
+"""The data folder, and the secrets that are made in it when the operator sets none."""
 
 import os
 import secrets
+from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock
@@ -23,23 +24,26 @@ class Folder:
             ) from None
 
     def operator_key(self) -> str:
-        return self._kept("operator.key")
+        return self.kept("operator.key")
 
     def secret(self, *, is_new: bool) -> str:
         if not is_new and not (self.path / "secret.key").exists():
             raise Unavailable(
                 f"This store's secret is missing. Set LAOYOU_SECRET, or restore secret.key in {self.path}."
             )
-        return self._kept("secret.key")
+        return self.kept("secret.key")
 
-    def _kept(self, name: str) -> str:
+    def kept(
+        self, name: str, make: Callable[[], str] = secrets.token_urlsafe, holds: Callable[[str], bool] = bool
+    ) -> str:
+        """What the file has, if that still `holds`. Otherwise a new one is made and saved."""
         path = self.path / name
         with FileLock(self.path / "keys.lock"):
             path.touch(mode=0o600)
-            if kept := path.read_text("utf-8-sig").strip():
+            if holds(kept := path.read_text("utf-8-sig").strip()):
                 return kept
             with path.open("w", encoding="utf-8") as file:
-                file.write(made := secrets.token_urlsafe(32))
+                file.write(made := make())
                 file.flush()
                 os.fsync(file.fileno())
             return made

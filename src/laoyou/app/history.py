@@ -38,6 +38,7 @@ def write(
     added = messages.add(
         tx, bond.user, stamped, backlog.holds(stamped, now, connected=bool(settings.llm_url))
     )
+    users.saw(tx, bond.user, now)
     forgot = None
     for message in stamped:
         wish = wishes.find(message.text) if message.role == "user" else None

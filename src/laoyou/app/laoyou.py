@@ -8,6 +8,7 @@ from typing import Any, Self
 from laoyou.app import settings
 from laoyou.app.chat import Chat
 from laoyou.app.contexts import Contexts
+from laoyou.app.devices import Devices
 from laoyou.app.faces import Faces
 from laoyou.app.history import History
 from laoyou.app.memory import Memories
@@ -52,11 +53,12 @@ class Laoyou:
         self.operator_key = rooms.operator_key
         self.people = People(rooms)
         self.faces = Faces(rooms)
+        self.devices = Devices(rooms)
         self.history = History(rooms)
         contexts = Contexts(rooms)
         self.memory = Memories(rooms, contexts)
         self.chat = Chat(rooms, contexts)
-        self._worker = Worker(rooms, self.memory.perform)
+        self._worker = Worker(rooms, self.memory.perform, self._keep_house)
         if background:
             self._resume()
             self._worker.start()
@@ -73,16 +75,21 @@ class Laoyou:
         except Unavailable as error:
             log.warning("%s", error)
 
+    def _keep_house(self) -> None:
+        self._rooms.tickets.sweep()
+        if self.settings.expire_days:
+            self.people.expire(self.settings.expire_days)
+
     def warm_up(self) -> None:
         """Download and load the models now, where each would otherwise wait for its first use."""
         rooms = self._rooms
-        rooms.face_model.if_available()
+        rooms.sight.model.if_available()
         rooms.text_model.if_available()
         _ = rooms.llm
         rooms.salience.judge(["你好"])
 
     def models(self) -> Models:
-        face, text = self._rooms.face_model, self._rooms.text_model
+        face, text = self._rooms.sight.model, self._rooms.text_model
         return Models(
             face.loaded.name if face.loaded else None,
             text.loaded.name if text.loaded else None,

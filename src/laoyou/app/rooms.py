@@ -6,24 +6,27 @@ from functools import cached_property
 
 from laoyou.app.folder import Folder
 from laoyou.app.settings import Settings
+from laoyou.app.sight import Sight
 from laoyou.domain.clock import Clock
+from laoyou.domain.errors import NotFound
 from laoyou.domain.limits import check_label
 from laoyou.domain.people import Bond, Login, User
-from laoyou.identity.eyes import choose_model
+from laoyou.identity.answers import Answers
+from laoyou.identity.attempts import Attempts
 from laoyou.identity.gallery import Gallery
 from laoyou.identity.keys import Keys
+from laoyou.identity.presence import Presence
 from laoyou.identity.tickets import Tickets
 from laoyou.identity.vault import Vault, has_secret
 from laoyou.llm.protocol import LanguageModel
 from laoyou.memory.refresh import Refresher
 from laoyou.memory.salience import Salience
-from laoyou.models.faces import FaceModel
 from laoyou.models.lazy import Lazy
 from laoyou.models.shelf import Shelf
 from laoyou.models.text import TextModel
 from laoyou.recall import indexing
 from laoyou.recall.search import Recall
-from laoyou.store import faces, users
+from laoyou.store import users
 from laoyou.store.database import Database, Tx
 
 
@@ -43,10 +46,13 @@ class Rooms:
         )
         self.keys = Keys(self.db, self.operator_key, timedelta(seconds=settings.token_seconds), clock)
         self.gallery = Gallery(self.db, self.vault)
-        self.tickets = Tickets(clock)
+        self.tickets, self.answers = Tickets(clock), Answers(self.db, self.vault, clock)
+        self.away = timedelta(seconds=settings.away_seconds)
+        self.presence = Presence(clock, self.away)
+        self.challenges = Attempts(clock, 3, timedelta(minutes=2))
 
         self._shelf = Shelf(settings.cache, settings.models)
-        self.face_model = Lazy(self._choose_face_model)
+        self.sight = Sight(self.db, self.gallery, self._shelf, settings.face_model)
         self.text_model = Lazy(self._load_text_model)
         self.salience = Salience(self.text_model)
         self.recall = Recall(self.db, self.text_model, settings.index_mb * 2**20)
@@ -57,11 +63,6 @@ class Rooms:
         model = TextModel(self._shelf)
         indexing.resume(self.db, self.clock())
         return model
-
-    def _choose_face_model(self) -> FaceModel:
-        with self.db.read() as tx:
-            in_use = faces.model_in_use(tx)
-        return choose_model(self._shelf, in_use)
 
     @cached_property
     def llm(self) -> LanguageModel | None:
@@ -84,6 +85,19 @@ class Rooms:
             check_label("avatar_id", avatar_id)
         with self.db.read() as tx:
             return users.find(tx, check_label("user_id", user_id))
+
+    def require(self, user_id: str) -> User:
+        user = self.find(user_id)
+        if user is None:
+            raise NotFound("Nobody has this user_id.")
+        return user
+
+    def meet(self, tx: Tx, user_id: str, name: str) -> User:
+        """Make or rename a person. Their PIN goes with the new name."""
+        user = users.ensure(tx, user_id, self.clock(), name)
+        if hashed := self.answers.pin_of(tx, user.pk):
+            self.answers.set_pin(tx, user, hashed)
+        return user
 
     def bond(self, user_id: str, avatar_id: str) -> Bond | None:
         user = self.find(user_id, avatar_id)

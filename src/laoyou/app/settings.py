@@ -25,6 +25,10 @@ class Settings(BaseSettings):
     persona: str | None = None
     language: Language = "zh"
 
+    face_model: str | None = None
+    away_seconds: float = Field(5, gt=0, le=600)
+    expire_days: float | None = Field(None, ge=1, le=36_500)
+
     models: DirectoryPath | None = None
     cache: Path = Field(default_factory=lambda: user_cache_path("laoyou", appauthor=False) / "models")
 

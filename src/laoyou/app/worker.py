@@ -12,6 +12,7 @@ from laoyou.store import jobs, progress
 from laoyou.store.jobs import Job
 
 POLL_SECONDS = 0.5
+HOUSEKEEPING = timedelta(seconds=30)
 LEASE = timedelta(seconds=6)
 FIRST_RETRY = timedelta(seconds=5)
 LONGEST_RETRY = timedelta(minutes=10)
@@ -23,10 +24,10 @@ def backoff(attempts: int) -> timedelta:
 
 
 class Worker:
-    def __init__(self, rooms: Rooms, perform: Callable[[Job], None]) -> None:
-        self._rooms, self._perform = rooms, perform
+    def __init__(self, rooms: Rooms, perform: Callable[[Job], None], keep_house: Callable[[], None]) -> None:
+        self._rooms, self._perform, self._keep_house = rooms, perform, keep_house
         self._running: dict[Job, threading.Thread] = {}
-        self._renew_at = rooms.clock()
+        self._renew_at = self._house_at = rooms.clock()
         self._stopping = threading.Event()
         self._wake = threading.Event()
         rooms.db.changes.listen(self._notice)
@@ -54,6 +55,9 @@ class Worker:
             try:
                 self._rooms.db.changes.poll()  # so that what another process erased leaves our caches too
                 self._renew_leases()
+                if (now := self._rooms.clock()) >= self._house_at:
+                    self._house_at = now + HOUSEKEEPING
+                    self._keep_house()
                 while job := self._claim():
                     thread = self._running[job] = threading.Thread(target=self._run, args=[job], daemon=True)
                     thread.start()

@@ -19,6 +19,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print local variables: messages and keys
 )
 
+faces = typer.Typer(help="Face recognition.", no_args_is_help=True)
+app.add_typer(faces, name="faces")
+
+Yes = Annotated[bool, typer.Option("--yes", help="Go ahead without asking.")]
 Data = Annotated[
     Path | None, typer.Option(help="Where everything is stored.", show_default="your user data folder")
 ]
@@ -41,8 +45,9 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
 ) -> None:
     """Serve the page and the API."""
-    # Requests share the cores between them. After each product, BLAS's own threads would spin on them.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Requests share the cores between them. The libraries' own threads would spin on them.
+    for name in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(name, "1")
     from laoyou.cli import serving
 
     with _reporting(), serving.listen(host, port) as listener, laoyou.Laoyou(data) as service:
@@ -50,9 +55,7 @@ def serve(
 
 
 @app.command()
-def backlog(
-    data: Data = None, yes: Annotated[bool, typer.Option("--yes", help="Accept without asking.")] = False
-) -> None:
+def backlog(data: Data = None, yes: Yes = False) -> None:
     """Show what it would cost to have the language model read the turns that wait, and accept it."""
     with _reporting(), laoyou.Laoyou(data, background=False) as service:
         waiting = service.memory.backlog()
@@ -65,3 +68,36 @@ def backlog(
         if yes or typer.confirm("Send them to the language model?"):
             service.memory.accept_backlog(waiting.through)
             typer.echo("Accepted. `laoyou serve` reads them in the background, once it has a language model.")
+
+
+@app.command()
+def expire(
+    days: Annotated[float, typer.Argument(min=1, max=36_500)], data: Data = None, yes: Yes = False
+) -> None:
+    """Erase everyone who has not logged in or spoken for DAYS."""
+    with _reporting(), laoyou.Laoyou(data, background=False) as service:
+        count = service.people.expire(days, really=False)
+        typer.echo(f"People not seen for {days:g} days: {count:,}.")
+        if count and (yes or typer.confirm("Erase them, with all their memories?")):
+            typer.echo(f"Erased {service.people.expire(days):,}.")
+
+
+@faces.command()
+def calibrate(
+    folder: Annotated[
+        Path, typer.Argument(exists=True, file_okay=False, help="Has a folder for each person.")
+    ],
+    data: Data = None,
+) -> None:
+    """Set this store's thresholds from your own photos. No photo is kept."""
+    with _reporting(), laoyou.Laoyou(data, background=False) as service:
+        made = service.faces.calibrate(folder)
+        bars = made.thresholds
+        typer.echo(
+            f"{made.photos:,} usable photos of {made.people:,} people, seen with {service.models().face}."
+        )
+        typer.echo(
+            f"Known from {bars.known:.3f} with a lead of {bars.lead:.3f}, familiar from {bars.familiar:.3f}."
+        )
+        if made.known is not None:
+            typer.echo(f"From one of these photos, {made.known:.0%} of the others would log in at once.")

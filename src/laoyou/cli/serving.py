@@ -46,7 +46,8 @@ def _welcome(laoyou: Laoyou, host: str, port: int) -> list[str]:
     # A key that the operator chose is not printed: their output may well go to a log.
     key = "" if settings.api_key else f"#key={quote(laoyou.operator_key)}"
     lines = [
-        f"laoyou is serving. Open http://{host}:{port}/{key}",
+        f"laoyou is serving. Open http://{host}:{port}/#key={quote(laoyou.devices.first_key())}",
+        f"The console, for you alone: http://{host}:{port}/console{key}",
         f"Data is kept in {settings.data.absolute()}",
     ]
     if not settings.llm_url:

@@ -14,6 +14,15 @@ class Verdict(StrEnum):
     NO_FACE = "no_face"
     AMBIGUOUS = "ambiguous"
     CHECKING = "checking"
+    NOT_LIVE = "not_live"
+
+
+class Prompt(StrEnum):
+    """Left and right are the person's own."""
+
+    FACE_FRONT = "face_front"
+    TURN_LEFT = "turn_left"
+    TURN_RIGHT = "turn_right"
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +32,7 @@ class Sighting:
     status: Verdict
     login: Login | None = None
     ticket: str | None = None
+    prompt: Prompt | None = None
 
 
 @dataclass(frozen=True, slots=True)

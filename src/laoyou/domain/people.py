@@ -1,9 +1,11 @@
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 
 from laoyou.domain.errors import Forbidden, Invalid
 
 DEFAULT_AVATAR = "default"
+Liveness = Literal["challenge", "passive", "off"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +25,14 @@ class Bond:
 
 
 @dataclass(frozen=True, slots=True)
+class Profile:
+    user: User
+    seen_at: datetime
+    has_face: bool
+    has_pin: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Login:
     user: User
     token: str
@@ -30,16 +40,39 @@ class Login:
 
 
 @dataclass(frozen=True, slots=True)
+class Device:
+    """A kiosk, or any host with a camera. It speaks as one avatar."""
+
+    device_id: str
+    name: str
+    avatar_id: str = DEFAULT_AVATAR
+    liveness: Liveness = "challenge"
+    wait_for_tap: bool = False
+    """The page keeps its camera off until someone taps."""
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    type: Literal["arrived", "left"]
+    device: Device
+    user: User
+    at: datetime
+
+
+@dataclass(frozen=True, slots=True)
 class Caller:
-    """The operator, or the person who holds a token."""
+    """The operator, a device, or the person who holds a token."""
 
     user_id: str | None = None
     expires_at: datetime | None = None
     limited: bool = False
     """The token was won by giving a name, which is no secret."""
+    device: Device | None = None
 
     def subject(self, user_id: str | None) -> str:
         """Whose data a request is about."""
+        if self.device:
+            raise Forbidden("A device's key cannot do this. Use the token of the person whom it recognised.")
         if self.user_id is None:
             if user_id is None:
                 raise Invalid("user_id is missing. With the operator's key, name the person.")
@@ -49,12 +82,20 @@ class Caller:
         return self.user_id
 
     def require_operator(self) -> None:
+        if self.user_id is not None or self.device:
+            raise Forbidden("This key cannot do this. Use the operator's key.")
+
+    def as_door(self) -> Device | None:
+        """Only a device, or the operator, lets people in."""
         if self.user_id is not None:
-            raise Forbidden("A person's token cannot do this. Use the operator's key.")
+            raise Forbidden("A person's token cannot do this. Use a device's key or the operator's.")
+        return self.device
 
     def require_sure(self) -> None:
         if self.limited:
-            raise Forbidden("A login confirmed by name cannot do this. Log in by face, or ask the operator.")
+            raise Forbidden(
+                "A login confirmed by name cannot do this. Log in by face or PIN, or ask the operator."
+            )
 
 
 OPERATOR = Caller()

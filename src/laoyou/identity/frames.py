@@ -15,6 +15,7 @@ from laoyou.models.faces import Pixels
 register_heif_opener()
 
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "BMP", "GIF")
+SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".bmp", ".gif")
 LONGEST_SIDE = 1280
 SHORTEST_SIDE = 16
 _TOO_MANY_PIXELS = f"The frame has more than {FRAME_PIXELS:,} pixels. Send a smaller picture."
@@ -41,7 +42,7 @@ def decode(data: bytes) -> Frame:
             longest = max(picture.size)
             picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.BILINEAR)
             ImageOps.exif_transpose(picture, in_place=True)
-            pixels = np.asarray(picture.convert("RGB"))
+            pixels = np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB"))
     except Image.DecompressionBombError:
         raise TooLarge(_TOO_MANY_PIXELS) from None
     except (OSError, ValueError, EOFError, SyntaxError, RuntimeError):

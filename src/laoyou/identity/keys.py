@@ -1,12 +1,12 @@
-"""The operator's key and people's tokens."""
+"""The operator's key, devices' keys and people's tokens."""
 
 import hashlib
 import secrets
 from datetime import timedelta
 
 from laoyou.domain.clock import Clock
-from laoyou.domain.people import OPERATOR, Caller, Login, User
-from laoyou.store import tokens
+from laoyou.domain.people import OPERATOR, Caller, Device, Login, User
+from laoyou.store import devices, tokens, users
 from laoyou.store.cache import Cache
 from laoyou.store.database import Database, Tx
 
@@ -31,18 +31,22 @@ class Keys:
     def holder(self, key: str) -> Caller | None:
         def load() -> tuple[str, Caller] | None:
             with self._db.read() as tx:
-                return tokens.find(tx, _digest(key))
+                return tokens.find(tx, _digest(key)) or devices.find(tx, _digest(key))
 
         return self.peek(key) or self._unexpired(self._holders.get(_digest(key), load))
 
     def _unexpired(self, caller: Caller | None) -> Caller | None:
-        return caller if caller and caller.expires_at and self._clock() < caller.expires_at else None
+        return None if caller and caller.expires_at and self._clock() >= caller.expires_at else caller
 
     def log_in(self, tx: Tx, user: User, *, limited: bool = False) -> Login:
         now = self._clock()
         login = Login(user, secrets.token_urlsafe(32), now + self._lifetime)
         tokens.add(tx, _digest(login.token), user.pk, limited, now, login.expires_at)
+        users.saw(tx, user.pk, now)
         return login
+
+    def add_device(self, tx: Tx, device: Device, key: str) -> None:
+        devices.add(tx, device, _digest(key))
 
     def log_out(self, tx: Tx, token: str, grace: timedelta = timedelta()) -> None:
         tokens.expire(tx, _digest(token), self._clock() + grace)

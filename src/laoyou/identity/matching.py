@@ -4,32 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from laoyou.domain.faces import Verdict
+from laoyou.identity.thresholds import Thresholds
 from laoyou.models.faces import Face
 
 SMALLEST_FACE = 48
 """Pixels across. The networks look at 112 or 150, and a face much smaller is mostly guesswork."""
-RIVAL_WIDTH = 0.75
-"""A second face this wide, against the widest, is about as near to the camera."""
-
-
-@dataclass(frozen=True, slots=True)
-class Thresholds:
-    """Cosines between unit vectors."""
-
-    known: float
-    lead: float
-    familiar: float
-    same_sitting: float
-    """Two frames of one unbroken track, or of one registration, show the same person."""
-
-
-# Measured on 339 people and 730 strangers of Labeled Faces in the Wild (`benchmarks/faces.py`). The closest
-# stranger came to 0.46 with SFace. With dlib it was 0.962, among East Asian faces, which dlib packs closely:
-# that sets its bar for everyone, and so it asks more often.
-THRESHOLDS = {
-    "sface": Thresholds(known=0.49, lead=0.08, familiar=0.37, same_sitting=0.42),
-    "dlib": Thresholds(known=0.968, lead=0.008, familiar=0.93, same_sitting=0.945),
-}
+RIVAL = 0.75
+"""A second face this prominent, against the first, may as well be the speaker."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +24,10 @@ class Match:
     verdict: Verdict
     users: tuple[int, ...] = ()
     """The one who is known, or all whom a familiar face may be."""
+    is_sure: bool = False
+    """Well past the bar: no mere look-alike."""
+    is_new: bool = False
+    """Unlike any of the person's templates so far."""
 
 
 def decide(ranked: Sequence[Candidate], limits: Thresholds) -> Match:
@@ -51,16 +36,23 @@ def decide(ranked: Sequence[Candidate], limits: Thresholds) -> Match:
     if not close:
         return Match(Verdict.STRANGER)
     best, *others = ranked
-    if best.score >= limits.known and all(best.score - other.score >= limits.lead for other in others):
-        return Match(Verdict.KNOWN, (best.user,))
-    return Match(Verdict.FAMILIAR, close)
+    lead = min((best.score - other.score for other in others), default=1)
+    if best.score < limits.known or lead < limits.lead:
+        return Match(Verdict.FAMILIAR, close)
+    is_sure = best.score >= limits.known + limits.lead
+    return Match(Verdict.KNOWN, (best.user,), is_sure, best.score < 1 - (1 - limits.known) / 3)
 
 
-def speaker(faces: Sequence[Face]) -> Face | Verdict:
-    """The face that is clearly the nearest, or why there is none."""
-    widest = sorted(faces, key=lambda face: -face.box[2])
-    if not widest or widest[0].box[2] < SMALLEST_FACE:
+def speaker(faces: Sequence[Face], frame_width: int) -> Face | Verdict:
+    """The face that is clearly the nearest and most central, or why there is none."""
+
+    def prominence(face: Face) -> float:
+        left, _, width, height = face.box
+        return float((width * height) ** 0.5 * (1 - abs((left + width / 2) / frame_width - 0.5)))
+
+    ranked = sorted(faces, key=prominence, reverse=True)
+    if not ranked or ranked[0].box[2] < SMALLEST_FACE:
         return Verdict.NO_FACE
-    if len(widest) > 1 and widest[1].box[2] >= RIVAL_WIDTH * widest[0].box[2]:
+    if len(ranked) > 1 and prominence(ranked[1]) >= RIVAL * prominence(ranked[0]):
         return Verdict.AMBIGUOUS
-    return widest[0]
+    return ranked[0]

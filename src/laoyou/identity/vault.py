@@ -1,14 +1,12 @@
-"""Face templates are encrypted at rest, under a key drawn from `LAOYOU_SECRET`."""
+"""Face templates and PINs are encrypted at rest, under a key drawn from `LAOYOU_SECRET`."""
 
 import hashlib
 import os
 
-import numpy as np
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from laoyou.domain.errors import Unavailable
-from laoyou.models.network import Vector
 from laoyou.store import settings
 from laoyou.store.database import Database
 
@@ -31,7 +29,7 @@ class Vault:
             proof = settings.get(tx, _PROOF)
             if proof is None:
                 settings.put(tx, _SALT, salt)
-                settings.put(tx, _PROOF, self.seal(0, np.zeros(1, np.float32)).hex())
+                settings.put(tx, _PROOF, self.seal(0, b"laoyou").hex())
                 return
         try:
             self.open(0, bytes.fromhex(proof))
@@ -40,12 +38,10 @@ class Vault:
                 "LAOYOU_SECRET is not the secret that this store was made with. Set the first one again."
             ) from None
 
-    def seal(self, user: int, template: Vector) -> bytes:
-        """The owner is sealed in, so a template moved to another person's row does not open."""
+    def seal(self, user: int, secret: bytes) -> bytes:
+        """The owner is sealed in, so what is moved to another person's row does not open."""
         nonce = os.urandom(NONCE_BYTES)
-        return nonce + self._cipher.encrypt(nonce, template.astype("<f4").tobytes(), b"%d" % user)
+        return nonce + self._cipher.encrypt(nonce, secret, b"%d" % user)
 
-    def open(self, user: int, sealed: bytes) -> Vector:
-        return np.frombuffer(
-            self._cipher.decrypt(sealed[:NONCE_BYTES], sealed[NONCE_BYTES:], b"%d" % user), "<f4"
-        )
+    def open(self, user: int, sealed: bytes) -> bytes:
+        return self._cipher.decrypt(sealed[:NONCE_BYTES], sealed[NONCE_BYTES:], b"%d" % user)

@@ -78,7 +78,7 @@ class Refresher:
     def _commit(
         self, tx: Tx, bond: Bond, batch: Sequence[Message], found: Sequence[Draft], stage: Stage
     ) -> bool:
-        if not batch or not progress.unchanged(tx, batch):
+        if not (batch and users.by_pk(tx, bond.user) and progress.unchanged(tx, batch)):
             return False
         was_sifted = {message.pk for message in batch if message.stage == Stage.SIFTED}
         cited = memories.citing(tx, was_sifted) if was_sifted else []

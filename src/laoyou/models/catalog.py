@@ -9,7 +9,7 @@ class ModelFile:
     """Its name in the cache and in a `LAOYOU_MODELS` folder."""
     repository: str
     path: str
-    sha256: str
+    sha256: str | None
     """Checked after a download, so a mirror need not be trusted."""
     revision: str = "main"
 
@@ -26,6 +26,15 @@ SFACE = ModelFile(
     "face_recognition_sface_2021dec.onnx",
     "0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79",
 )
+AURAFACE = ModelFile("auraface.onnx", "fal/AuraFace-v1", "glintr100.onnx", None)
+INSIGHTFACE_PACKS = {
+    "buffalo_l": "w600k_r50.onnx",
+    "buffalo_m": "w600k_r50.onnx",
+    "buffalo_s": "w600k_mbf.onnx",
+    "buffalo_sc": "w600k_mbf.onnx",
+    "antelopev2": "glintr100.onnx",
+}
+"""The recognition network of each. They are licensed for research only, so laoyou never fetches them."""
 
 _GRANITE = "ibm-granite/granite-embedding-107m-multilingual"
 _GRANITE_REVISION = "d6cffd338414d6a1c1f5decfad5fec62eebc90d5"

@@ -38,7 +38,7 @@ def download(file: ModelFile, target: Path) -> None:
                 raise _unavailable(file, f"the hub is out of reach ({type(error).__name__})") from None
     with partial.open("rb") as content:
         digest = hashlib.file_digest(content, "sha256").hexdigest()
-    if digest != file.sha256:
+    if file.sha256 not in (None, digest):
         partial.unlink()
         raise _unavailable(file, "what arrived is not the published file")
     partial.replace(target)

@@ -30,6 +30,7 @@ class Network:
         except (Fail, InvalidGraph, InvalidProtobuf):
             raise Unavailable(f"{path} is not a whole ONNX model. Delete or replace it.") from None
         self._input: str = self._session.get_inputs()[0].name
+        self.shape: list[int | str | None] = self._session.get_inputs()[0].shape
 
     def __call__(self, values: Vector) -> Vector:
         output: Vector = self._session.run(None, {self._input: values})[0]

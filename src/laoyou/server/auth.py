@@ -1,4 +1,4 @@
-"""Logging in and registering by face, over REST."""
+"""Logging in and registering by face or PIN, over REST."""
 
 from datetime import datetime
 from typing import Annotated, Self
@@ -8,10 +8,11 @@ from pydantic import BaseModel
 
 from laoyou.app.faces import WORDING
 from laoyou.domain.faces import Sighting, Verdict
+from laoyou.domain.people import Login
 from laoyou.server.common import Body, Service, Who
 from laoyou.server.gate import bearer
 
-router = APIRouter(prefix="/api/auth", tags=["faces"])
+router = APIRouter(prefix="/api/auth", tags=["logging in"])
 
 
 class Seen(BaseModel):
@@ -41,10 +42,19 @@ class Answer(Body):
     answer: str
 
 
+class NameAndPin(Body):
+    user_name: str
+    pin: str
+
+
+def _known(login: Login) -> Seen:
+    return Seen.of(Sighting(Verdict.KNOWN, login))
+
+
 @router.post("/login_face", response_model_exclude_none=True)
 def login_face(laoyou: Service, who: Who, frame: UploadFile) -> Seen:
-    who.require_operator()
-    return Seen.of(laoyou.faces.login(frame.file.read()))
+    device = who.as_door()
+    return Seen.of(laoyou.faces.login(frame.file.read(), device))
 
 
 @router.post("/register_face", response_model_exclude_none=True)
@@ -58,18 +68,28 @@ def register_face(
     user_id: Annotated[str | None, Form()] = None,
     wording: Annotated[str, Form(description="The words to which the person agreed.")] = WORDING,
 ) -> Seen:
-    who.require_operator()
-    frames = [upload.file.read() for upload in frame or ()]
-    login = laoyou.faces.register(
-        user_name, frames, consent=consent, ticket=ticket, user_id=user_id, wording=wording
+    device, frames = who.as_door(), [upload.file.read() for upload in frame or ()]
+    return _known(
+        laoyou.faces.register(
+            user_name, frames, consent=consent, ticket=ticket, user_id=user_id, wording=wording, device=device
+        )
     )
-    return Seen.of(Sighting(Verdict.KNOWN, login))
 
 
 @router.post("/confirm", response_model_exclude_none=True)
 def confirm(laoyou: Service, who: Who, body: Answer) -> Seen:
-    who.require_operator()
-    return Seen.of(Sighting(Verdict.KNOWN, laoyou.faces.confirm(body.ticket, body.answer)))
+    return _known(laoyou.faces.confirm(body.ticket, body.answer, who.as_door()))
+
+
+@router.post("/register_pin", response_model_exclude_none=True)
+def register_pin(laoyou: Service, who: Who, body: NameAndPin) -> Seen:
+    who.as_door()
+    return _known(laoyou.people.register(body.user_name, body.pin))
+
+
+@router.post("/login_pin", response_model_exclude_none=True)
+def login_pin(laoyou: Service, who: Who, body: NameAndPin) -> Seen:
+    return _known(laoyou.people.log_in(body.user_name, body.pin, who.as_door()))
 
 
 @router.post("/logout", status_code=204)

@@ -1,6 +1,7 @@
 """`/ws/face`: frames in, and for each frame handled, who is there."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -11,9 +12,8 @@ from starlette.concurrency import run_in_threadpool
 
 from laoyou.app.camera import Camera
 from laoyou.app.laoyou import Laoyou
-from laoyou.domain.errors import Invalid, LaoyouError
+from laoyou.domain.errors import Invalid, LaoyouError, Unauthorized
 from laoyou.domain.faces import Verdict
-from laoyou.domain.people import OPERATOR
 from laoyou.server.auth import Seen
 from laoyou.server.errors import describe
 
@@ -32,30 +32,40 @@ async def face(socket: WebSocket) -> None:
     laoyou: Laoyou = socket.app.state.laoyou
     await socket.accept()
     with suppress(WebSocketDisconnect):
-        if not await _is_admitted(socket, laoyou):
-            await socket.close(status.WS_1008_POLICY_VIOLATION, 'Send {"key": <the operator\'s key>} first.')
+        key = await _hello(socket)
+        caller = await run_in_threadpool(laoyou.people.holder, key)
+        if caller is None or caller.user_id is not None:
+            await socket.close(status.WS_1008_POLICY_VIOLATION, 'Send {"key": <a device\'s key>} first.')
             return
         await socket.send_json({"ready": True})
-        camera = laoyou.faces.camera()
+        camera = laoyou.faces.camera(caller.device)
+
+        def look(frame: bytes | str | None) -> dict[str, Any] | None:
+            if laoyou.people.holder(key) != caller:
+                camera.dismiss()
+                raise Unauthorized("This device was revoked or changed. Connect again.")
+            return _look(camera, frame)
+
         latest: asyncio.Queue[bytes | str | None] = asyncio.Queue(1)
         listener = asyncio.create_task(_listen(socket, latest))
         try:
-            await _watch(socket, camera, latest, listener)
+            await _watch(socket, look, latest, listener)
+        except Unauthorized as error:
+            await socket.close(status.WS_1008_POLICY_VIOLATION, str(error))
         finally:
             listener.cancel()
             with CancelScope(shield=True):
                 await run_in_threadpool(camera.close)
 
 
-async def _is_admitted(socket: WebSocket, laoyou: Laoyou) -> bool:
+async def _hello(socket: WebSocket) -> str:
     try:
         first = await asyncio.wait_for(socket.receive(), HELLO_SECONDS)
         if first["type"] == "websocket.disconnect":
             raise WebSocketDisconnect
-        hello = _Hello.model_validate_json(first.get("text") or "")
+        return _Hello.model_validate_json(first.get("text") or "").key
     except (TimeoutError, ValidationError):
-        return False
-    return laoyou.people.cached_holder(hello.key) is OPERATOR
+        return ""
 
 
 async def _listen(socket: WebSocket, latest: asyncio.Queue[bytes | str | None]) -> None:
@@ -71,23 +81,28 @@ async def _listen(socket: WebSocket, latest: asyncio.Queue[bytes | str | None]) 
 
 
 async def _watch(
-    socket: WebSocket, camera: Camera, latest: asyncio.Queue[bytes | str | None], listener: asyncio.Task[None]
+    socket: WebSocket,
+    look: Callable[[bytes | str | None], dict[str, Any] | None],
+    latest: asyncio.Queue[bytes | str | None],
+    listener: asyncio.Task[None],
 ) -> None:
     while True:
         try:
-            frame = await asyncio.wait_for(latest.get(), TICK_SECONDS)
+            async with asyncio.timeout(TICK_SECONDS):
+                if (frame := await latest.get()) is None:
+                    return
         except TimeoutError:
-            await run_in_threadpool(camera.tick)
-            continue
-        if frame is None:
-            return
-        reply = await run_in_threadpool(_look, camera, frame)
-        if not listener.done():
+            frame = None
+        reply = await run_in_threadpool(look, frame)
+        if reply and not listener.done():
             await socket.send_json(reply)
 
 
-def _look(camera: Camera, frame: bytes | str) -> dict[str, Any]:
-    """One bad frame gets an error as its reply, and the stream goes on."""
+def _look(camera: Camera, frame: bytes | str | None) -> dict[str, Any] | None:
+    """One bad frame gets an error as its reply, and the stream goes on. With no frame, time still passes."""
+    if frame is None:
+        camera.tick()
+        return None
     try:
         if isinstance(frame, str):
             raise Invalid("A frame is a binary message, not text. Send the JPEG's bytes.", code="bad_frame")
@@ -96,7 +111,7 @@ def _look(camera: Camera, frame: bytes | str) -> dict[str, Any]:
         return {"faces": [], "status": Verdict.NO_FACE, "prompt": None, **describe(error)}
     return {
         "faces": [{"box": face.box, "track": face.track} for face in view.faces],
-        "prompt": None,
+        "prompt": view.sighting.prompt,
         "visit": view.visit,
         **Seen.of(view.sighting).model_dump(mode="json", exclude_none=True),
     }

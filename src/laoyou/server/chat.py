@@ -1,9 +1,7 @@
 """Chat and the greeting. The model's answer is relayed on the event loop, so a slow one holds no thread."""
 
-import json
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
-from typing import Any
 from zoneinfo import ZoneInfo
 
 from anyio import CancelScope
@@ -14,9 +12,11 @@ from starlette.concurrency import run_in_threadpool
 from starlette.types import Receive, Scope, Send
 
 from laoyou.app.chat import Chat, Turn
-from laoyou.domain.errors import LaoyouError, ModelFailed
+from laoyou.app.laoyou import Laoyou
+from laoyou.domain.errors import Forbidden, LaoyouError, ModelFailed
 from laoyou.domain.messages import Language
-from laoyou.server.common import BondBody, Service, Who
+from laoyou.domain.people import Caller
+from laoyou.server.common import BondBody, EventStream, Service, Who, event, talking
 from laoyou.server.errors import describe
 
 router = APIRouter(prefix="/api/chat", tags=["chat"])
@@ -42,29 +42,37 @@ class Reply(BaseModel):
 
 @router.post("", response_model=Reply)
 async def chat(laoyou: Service, who: Who, body: Say) -> Reply | StreamingResponse:
-    user_id = who.subject(body.user_id)
+    user_id, avatar_id, still_there = await _listener(laoyou, who, body)
     turn = await run_in_threadpool(
-        laoyou.chat.begin, user_id, body.message, body.avatar_id, message_id=body.id, zone=body.timezone
+        laoyou.chat.begin, user_id, body.message, avatar_id, message_id=body.id, zone=body.timezone
     )
-    return await _answer(_relay(laoyou.chat, turn), body.stream)
+    return await _answer(_relay(laoyou.chat, turn, still_there), body.stream)
 
 
 @router.post("/greet", response_model=Reply)
 async def greet(laoyou: Service, who: Who, body: Greet) -> Reply | StreamingResponse:
-    user_id = who.subject(body.user_id)
+    user_id, avatar_id, still_there = await _listener(laoyou, who, body)
     turn = await run_in_threadpool(
-        laoyou.chat.begin_greeting, user_id, body.avatar_id, language=body.language, zone=body.timezone
+        laoyou.chat.begin_greeting, user_id, avatar_id, language=body.language, zone=body.timezone
     )
-    return await _answer(_relay(laoyou.chat, turn), body.stream)
+    return await _answer(_relay(laoyou.chat, turn, still_there), body.stream)
 
 
-async def _relay(chat: Chat, turn: Turn) -> AsyncGenerator[str, None]:
+async def _listener(laoyou: Laoyou, who: Caller, body: Speak) -> tuple[str, str, Callable[[], bool]]:
+    """A device would speak the rest of a slow reply to whoever had taken the seat meanwhile."""
+    user_id, avatar_id = await run_in_threadpool(talking, laoyou, who, body.user_id, body.named_avatar)
+    return user_id, avatar_id, lambda: not who.device or laoyou.devices.is_still_at(who.device, user_id)
+
+
+async def _relay(chat: Chat, turn: Turn, still_there: Callable[[], bool]) -> AsyncGenerator[str, None]:
     """The reply's pieces. What was relayed is on disk before this ends, however it ends."""
     said: list[str] = []
     failure, whole = None, False
     try:
         async with aclosing(chat.stream(turn)) as pieces:
             async for piece in pieces:
+                if not still_there():
+                    raise Forbidden("The person has left, so the reply was stopped.", code="nobody_there")
                 said.append(piece)
                 yield piece
         whole = True
@@ -82,28 +90,23 @@ async def _answer(pieces: AsyncGenerator[str, None], stream: bool) -> Reply | St
     return _Events(await anext(pieces), pieces)  # a failure before the first piece still gets its status
 
 
-class _Events(StreamingResponse):
+class _Events(EventStream):
     def __init__(self, first: str, rest: AsyncGenerator[str, None]) -> None:
-        headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-        super().__init__(self._events(first), headers=headers, media_type="text/event-stream")
+        super().__init__(self._events(first))
         self._rest = rest
 
     async def _events(self, first: str) -> AsyncGenerator[str, None]:
         said = [first]
-        yield _event({"delta": first})
+        yield event({"delta": first})
         try:
             async for piece in self._rest:
                 said.append(piece)
-                yield _event({"delta": piece})
+                yield event({"delta": piece})
         except LaoyouError as error:
-            yield _event(describe(error))
+            yield event(describe(error))
         else:
-            yield _event({"reply": "".join(said)})
+            yield event({"reply": "".join(said)})
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async with aclosing(self._rest):  # a caller who hangs up ends the request to the model
             await super().__call__(scope, receive, send)
-
-
-def _event(data: dict[str, Any]) -> str:
-    return f"data: {json.dumps(data)}\n\n"

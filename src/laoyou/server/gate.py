@@ -9,7 +9,7 @@ from laoyou.domain.errors import LaoyouError, TooLarge, Unauthorized
 from laoyou.domain.limits import FORM_BYTES, JSON_BYTES
 from laoyou.server.errors import respond
 
-_OPEN_PATHS = {"/", "/healthz", "/openapi.json"}
+_OPEN_PATHS = {"/", "/console", "/healthz", "/openapi.json"}
 _OPEN_FOLDER = "/web/"
 
 

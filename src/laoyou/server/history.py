@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict
 
 from laoyou.domain.messages import NewMessage, Role
-from laoyou.server.common import BondBody, LocalTime, Service, Who
+from laoyou.server.common import BondBody, LocalTime, Service, Who, talking
 
 router = APIRouter(prefix="/api/history", tags=["history"])
 
@@ -58,7 +58,8 @@ class Summary(BaseModel):
 @router.post("/append")
 def append(laoyou: Service, who: Who, body: Append) -> Appended:
     new = [NewMessage(**dict(message)) for message in body.messages]
-    return Appended(ids=laoyou.history.append(who.subject(body.user_id), new, body.avatar_id))
+    user_id, avatar_id = talking(laoyou, who, body.user_id, body.named_avatar)
+    return Appended(ids=laoyou.history.append(user_id, new, avatar_id))
 
 
 @router.get("/fetch")

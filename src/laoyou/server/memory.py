@@ -9,7 +9,7 @@ from starlette.concurrency import run_in_threadpool
 from laoyou.domain.errors import NotFound
 from laoyou.domain.memories import Backlog, Ending, Kind, Memory, Origin, Status
 from laoyou.domain.people import DEFAULT_AVATAR
-from laoyou.server.common import Body, BondBody, LocalTime, Service, Who, caller, service
+from laoyou.server.common import Body, BondBody, LocalTime, Service, Who, caller, service, talking
 
 router = APIRouter(prefix="/api/memory", tags=["memory"])
 
@@ -77,8 +77,11 @@ _CONTEXT_PARAMETERS = [
 @router.get("/context", response_model=Context, openapi_extra={"parameters": _CONTEXT_PARAMETERS})
 async def context(request: Request) -> JSONResponse:
     # Read by hand: resolving dependencies would take ten times as long as the cached read itself.
-    memory, asked = (await service(request)).memory, request.query_params
-    bond = (await caller(request)).subject(asked.get("user_id")), asked.get("avatar_id", DEFAULT_AVATAR)
+    laoyou, asked = await service(request), request.query_params
+    memory, bond = (
+        laoyou.memory,
+        talking(laoyou, await caller(request), asked.get("user_id"), asked.get("avatar_id")),
+    )
     query = asked.get("query")
     prompt = None if query else memory.cached_context(*bond)
     if prompt is None:

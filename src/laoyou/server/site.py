@@ -1,6 +1,7 @@
 """The HTTP application: its routes, and the page."""
 
 import mimetypes
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from starlette.types import Scope
 
 from laoyou.app.laoyou import Laoyou, Models
 from laoyou.domain.limits import FORM_BYTES
-from laoyou.server import auth, camera, chat, errors, history, memory, search, users
+from laoyou.server import auth, camera, chat, devices, errors, history, memory, search, users
 from laoyou.server.common import Service, Who
 from laoyou.server.gate import Gate
 
@@ -58,17 +59,25 @@ def create(laoyou: Laoyou) -> FastAPI:
     async def healthz() -> JSONResponse:
         return JSONResponse({"status": "ok"})
 
-    for module in (memory, search, chat, history, auth, users, camera):
+    for module in (memory, search, chat, history, auth, users, devices, camera):
         app.include_router(module.router)
 
     @app.get("/api/models", tags=["service"])
     async def models(laoyou: Service, who: Who) -> Models:
-        who.require_operator()
-        return laoyou.models()
+        models = laoyou.models()
+        return (
+            replace(models, problems=["A model is missing. See the console."] * len(models.problems))
+            if who.as_door()
+            else models
+        )
 
     @app.get("/", include_in_schema=False)
     async def index(request: Request) -> Response:
         return await page.get_response("index.html", request.scope)
+
+    @app.get("/console", include_in_schema=False)
+    async def console(request: Request) -> Response:
+        return await page.get_response("console.html", request.scope)
 
     app.mount("/web", page)
     return app

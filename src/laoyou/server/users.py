@@ -1,6 +1,10 @@
-from fastapi import APIRouter, Response
-from pydantic import BaseModel
+from datetime import datetime
+from typing import Self
 
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, Field
+
+from laoyou.domain.people import Profile
 from laoyou.server.common import Body, Service, Who
 
 router = APIRouter(prefix="/api/users", tags=["people"])
@@ -14,6 +18,37 @@ class NewUser(Body):
 class UserOut(BaseModel):
     user_id: str
     user_name: str | None
+
+
+class ProfileOut(UserOut):
+    seen_at: datetime
+    has_face: bool
+    has_pin: bool
+
+    @classmethod
+    def of(cls, profile: Profile) -> Self:
+        user, more = profile.user, {"has_face": profile.has_face, "has_pin": profile.has_pin}
+        return cls(user_id=user.user_id, user_name=user.name, seen_at=profile.seen_at, **more)
+
+
+class Profiles(BaseModel):
+    users: list[ProfileOut]
+    next_cursor: str | None
+
+
+class Pin(Body):
+    pin: str | None = Field(description="Null removes it.")
+
+
+class Merge(Body):
+    other_id: str
+
+
+@router.get("")
+def list_people(laoyou: Service, who: Who, limit: int = 50, cursor: str | None = None) -> Profiles:
+    who.require_operator()
+    page = laoyou.people.list(limit, cursor)
+    return Profiles(users=list(map(ProfileOut.of, page.items)), next_cursor=page.next_cursor)
 
 
 @router.post("")
@@ -31,6 +66,33 @@ def export(laoyou: Service, who: Who, user_id: str) -> Response:
     who.require_sure()
     headers = {"Content-Disposition": 'attachment; filename="laoyou-export.zip"'}
     return Response(laoyou.people.export(subject), media_type="application/zip", headers=headers)
+
+
+@router.get("/{user_id:path}")
+def get(laoyou: Service, who: Who, user_id: str) -> ProfileOut:
+    return ProfileOut.of(laoyou.people.get(who.subject(user_id)))
+
+
+@router.put("/{user_id:path}/pin", status_code=204)
+def set_pin(laoyou: Service, who: Who, user_id: str, body: Pin) -> None:
+    subject = who.subject(user_id)
+    who.require_sure()
+    laoyou.people.set_pin(subject, body.pin)
+
+
+@router.post("/{user_id:path}/withdraw_consent", status_code=204)
+def withdraw_consent(laoyou: Service, who: Who, user_id: str) -> None:
+    """Deletes the person's face templates, and keeps their memories."""
+    subject = who.subject(user_id)
+    who.require_sure()
+    laoyou.faces.withdraw(subject)
+
+
+@router.post("/{user_id:path}/merge", status_code=204)
+def merge(laoyou: Service, who: Who, user_id: str, body: Merge) -> None:
+    """This person gains all that is kept of the other, whose record then goes."""
+    who.require_operator()
+    laoyou.people.merge(user_id, body.other_id)
 
 
 @router.delete("/{user_id:path}", status_code=204)

@@ -150,6 +150,12 @@ def reread(tx: Tx, user: int, pk: int) -> None:
     )
 
 
+def move(tx: Tx, source: int, target: int) -> None:
+    shift = (target - source) * _ROOM
+    moved = {"user": target, "pk": entries.c.pk + shift, "successor": entries.c.successor + shift}
+    tx.execute(update(entries).where(entries.c.user == source).values(revision=_revise(tx, target), **moved))
+
+
 def note_removal(tx: Tx, user: int) -> None:
     tx.execute(update(users).where(users.c.pk == user).values(removed_in=_revise(tx, user)))
 

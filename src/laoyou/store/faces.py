@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import Row, delete, func, insert, select, update
 
 from laoyou.store.changes import announce
 from laoyou.store.database import Tx
 from laoyou.store.schema import consents, user_faces
 
-TOPIC = "faces"
+TOPIC, REMOVED = "faces", "faces removed"
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,24 +18,46 @@ class Consent:
     subject: str
     wording: str
     given_at: datetime
+    withdrawn_at: datetime | None
 
 
-def add(tx: Tx, user: int, model: str, templates: Sequence[bytes], now: datetime, keep: int) -> None:
-    """Add templates, and keep only the person's newest `keep`."""
-    rows = [{"user": user, "model": model, "template": sealed, "created_at": now} for sealed in templates]
-    tx.execute(insert(user_faces), rows)
+def add(
+    tx: Tx, user: int, model: str, templates: Sequence[bytes], now: datetime, keep: int, *, learned: bool
+) -> None:
+    """Keep only the newest `keep` of this sort: what is learned never displaces what was registered."""
+    shared = {"user": user, "model": model, "created_at": now, "learned": learned}
+    tx.execute(insert(user_faces), [shared | {"template": sealed} for sealed in templates])
     theirs = user_faces.c.user == user
-    newest = select(user_faces.c.pk).where(theirs).order_by(user_faces.c.pk.desc()).limit(keep)
-    tx.execute(delete(user_faces).where(theirs, user_faces.c.pk.not_in(newest)))
+    alike = theirs & (user_faces.c.learned == learned)
+    newest = select(user_faces.c.pk).where(alike).order_by(user_faces.c.pk.desc()).limit(keep)
+    tx.execute(
+        delete(user_faces).where(
+            (alike & user_faces.c.pk.not_in(newest)) | (theirs & (user_faces.c.model != model))
+        )
+    )
     announce(tx, TOPIC)
 
 
-def load(tx: Tx, model: str) -> list[tuple[int, bytes]]:
-    """Owners and templates, each owner's together."""
-    columns = select(user_faces.c.user, user_faces.c.template).where(user_faces.c.model == model)
-    return [
-        (user, sealed) for user, sealed in tx.execute(columns.order_by(user_faces.c.user, user_faces.c.pk))
-    ]
+def added(tx: Tx, model: str, after: int) -> Sequence[Row[int, int, bytes]]:
+    """The pk, owner and template of each."""
+    columns = select(user_faces.c.pk, user_faces.c.user, user_faces.c.template)
+    return tx.execute(
+        columns.where(user_faces.c.model == model, user_faces.c.pk > after).order_by(user_faces.c.pk)
+    ).all()
+
+
+def count(tx: Tx, model: str) -> int:
+    return tx.execute(select(func.count()).where(user_faces.c.model == model)).scalar_one()
+
+
+def pks(tx: Tx, model: str) -> list[int]:
+    return list(tx.scalars(select(user_faces.c.pk).where(user_faces.c.model == model)))
+
+
+def models(tx: Tx) -> list[str]:
+    """Those that made any template, the latest to do so first."""
+    query = select(user_faces.c.model).group_by(user_faces.c.model)
+    return list(tx.scalars(query.order_by(func.max(user_faces.c.pk).desc())))
 
 
 def of(tx: Tx, user: int) -> list[tuple[str, bytes]]:
@@ -44,14 +66,12 @@ def of(tx: Tx, user: int) -> list[tuple[str, bytes]]:
     return [(model, sealed) for model, sealed in tx.execute(theirs)]
 
 
-def model_in_use(tx: Tx) -> str | None:
-    model: str | None = tx.scalar(select(user_faces.c.model).order_by(user_faces.c.pk.desc()).limit(1))
-    return model
-
-
-def remove(tx: Tx, user: int) -> None:
+def remove(tx: Tx, user: int, now: datetime) -> None:
+    """With the consent under which they were kept."""
+    standing = (consents.c.user == user) & consents.c.withdrawn_at.is_(None)
+    tx.execute(update(consents).where(standing).values(withdrawn_at=now))
     if tx.execute(delete(user_faces).where(user_faces.c.user == user)).rowcount:
-        announce(tx, TOPIC)
+        announce(tx, TOPIC, REMOVED)
 
 
 def record_consent(tx: Tx, user: int, wording: str, now: datetime) -> None:
@@ -59,5 +79,5 @@ def record_consent(tx: Tx, user: int, wording: str, now: datetime) -> None:
 
 
 def consents_of(tx: Tx, user: int) -> list[Consent]:
-    columns = select(consents.c.subject, consents.c.wording, consents.c.given_at)
+    columns = select(consents.c.subject, consents.c.wording, consents.c.given_at, consents.c.withdrawn_at)
     return [Consent(*row) for row in tx.execute(columns.where(consents.c.user == user))]

@@ -74,6 +74,7 @@ users = Table(
     Column("user_id", Text, nullable=False, unique=True),
     Column("name", Text),
     _required("created_at", Instant),
+    Column("at", Instant, nullable=False, index=True),  # when they last logged in or spoke, to the hour
     Column("forgettings", Integer, nullable=False, server_default="0"),
     Column("revision", BigInteger, nullable=False, server_default="0"),  # counts changes to their entries
     Column("removed_in", BigInteger, nullable=False, server_default="0"),  # the last revision to remove one
@@ -88,6 +89,7 @@ consents = Table(
     _required("subject", Text),
     _required("wording", Text),
     _required("given_at", Instant),
+    Column("withdrawn_at", Instant),
     Index("ix_consents_user", "user"),
 )
 
@@ -98,9 +100,31 @@ user_faces = Table(
     _owner(),
     _required("model", Text),
     _required("template", LargeBinary),
+    _required("learned", Boolean),  # from a later login, and not from registering
     _required("created_at", Instant),
     Index("ix_user_faces_user", "user"),
+    Index("ix_user_faces_model", "model"),
     sqlite_autoincrement=True,
+)
+
+pins = Table(
+    "pins",
+    metadata,
+    _owner(primary_key=True),
+    Column("name", Text, nullable=False, unique=True),  # the person's, as it is compared
+    _required("sealed", LargeBinary),
+)
+
+devices = Table(
+    "devices",
+    metadata,
+    Column("pk", Integer, primary_key=True),
+    Column("device_id", Text, nullable=False, unique=True),
+    Column("digest", Text, nullable=False, unique=True),
+    _required("name", Text),
+    _required("avatar_id", Text),
+    _required("liveness", Text),
+    _required("wait_for_tap", Boolean),
 )
 
 tokens = Table(

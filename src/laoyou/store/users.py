@@ -1,14 +1,28 @@
-from datetime import datetime
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Any
 
-from sqlalchemy import bindparam, delete, insert, select, update
+from sqlalchemy import Row, bindparam, delete, exists, insert, select, update
 
-from laoyou.domain.people import User
+from laoyou.domain.messages import Page
+from laoyou.domain.people import Profile, User
+from laoyou.store import paging
 from laoyou.store.changes import announce
 from laoyou.store.database import Tx
-from laoyou.store.schema import users
+from laoyou.store.schema import pins, user_faces, users
 
 _USERS = select(users.c.pk, users.c.user_id, users.c.name)
 _BY_ID = _USERS.where(users.c.user_id == bindparam("user_id"))
+_SAW = (
+    update(users)
+    .where(users.c.pk == bindparam("user"), users.c.at < bindparam("earlier"))
+    .values(at=bindparam("now"))
+)
+_PROFILES = _USERS.add_columns(
+    users.c.at,
+    exists().where(user_faces.c.user == users.c.pk).label("has_face"),
+    exists().where(pins.c.user == users.c.pk).label("has_pin"),
+)
 
 
 def topic(user: int) -> str:
@@ -34,13 +48,35 @@ def ensure(tx: Tx, user_id: str, now: datetime, name: str | None = None) -> User
     """The person with this id, made if they are new and renamed if a name is given."""
     user = find(tx, user_id)
     if user is None:
-        statement = insert(users).values(user_id=user_id, name=name, created_at=now).returning(users.c.pk)
+        statement = (
+            insert(users).values(user_id=user_id, name=name, created_at=now, at=now).returning(users.c.pk)
+        )
         return User(tx.execute(statement).scalar_one(), user_id, name)
     if name in (None, user.name):
         return user
     tx.execute(update(users).where(users.c.pk == user.pk).values(name=name))
     announce(tx, topic(user.pk))
     return User(user.pk, user_id, name)
+
+
+def saw(tx: Tx, user: int, now: datetime) -> None:
+    tx.execute(_SAW, {"user": user, "now": now, "earlier": now - timedelta(hours=1)})
+
+
+def unseen(tx: Tx, since: datetime) -> list[User]:
+    return [User(*row) for row in tx.execute(_USERS.where(users.c.at < since))]
+
+
+def _profiles(rows: Sequence[Row[Any]]) -> list[Profile]:
+    return [Profile(User(row.pk, row.user_id, row.name), row.at, row.has_face, row.has_pin) for row in rows]
+
+
+def profile(tx: Tx, user_id: str) -> Profile | None:
+    return next(iter(_profiles(tx.execute(_PROFILES.where(users.c.user_id == user_id)).all())), None)
+
+
+def page(tx: Tx, limit: int, cursor: str | None) -> Page[Profile]:
+    return paging.newest_first(tx, _PROFILES, users, limit, cursor, _profiles)
 
 
 def forgettings(tx: Tx, user: int) -> int | None:

@@ -19,8 +19,9 @@ export class Api {
   #ending = new AbortController();
 
   /** @param {string} key */
-  constructor(key) {
+  constructor(key, avatar = "default") {
     this.#key = key;
+    this.avatar = avatar;
   }
 
   get closed() {
@@ -35,10 +36,10 @@ export class Api {
    * @param {string} path
    * @param {FormData | object} [body]
    */
-  async #send(path, body) {
+  async #send(path, body, method = body ? "POST" : "GET") {
     const isJson = body && !(body instanceof FormData);
     const response = await fetch(`api/${path}`, {
-      method: body ? "POST" : "GET",
+      method,
       headers: {
         Authorization: `Bearer ${this.#key}`,
         ...(isJson && { "Content-Type": "application/json" }),
@@ -54,10 +55,11 @@ export class Api {
   /**
    * @param {string} path
    * @param {FormData | object} [body] makes it a POST
+   * @param {string} [method]
    * @returns {Promise<any>}
    */
-  async call(path, body) {
-    const text = await (await this.#send(path, body)).text();
+  async call(path, body, method) {
+    const text = await (await this.#send(path, body, method)).text();
     this.#ending.signal.throwIfAborted();
     return text && JSON.parse(text);
   }
@@ -68,7 +70,7 @@ export class Api {
    * @returns {AsyncGenerator<string>} the pieces of a reply
    */
   async *stream(path, body) {
-    const response = await this.#send(path, { ...body, stream: true });
+    const response = await this.#send(path, { ...body, avatar_id: this.avatar, stream: true });
     const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
     let unread = "";
     for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {

@@ -3,7 +3,9 @@ import { byId } from "./dom.js";
 
 /**
  * @typedef {object} Seen
- * @property {"known" | "familiar" | "stranger" | "no_face" | "ambiguous" | "checking"} status
+ * @property {"known" | "familiar" | "stranger" | "no_face" | "ambiguous" | "checking" | "not_live"} status
+ * @property {"face_front" | "turn_left" | "turn_right" | null} [prompt]
+ * @property {string} [user_id]
  * @property {{box: number[]}[]} [faces]
  * @property {number | null} [visit]
  * @property {string} [token]
@@ -14,6 +16,8 @@ import { byId } from "./dom.js";
 
 const FRAME_SIDE = 640;
 const FRAME_MS = 150;
+const CHECKING_FRAME_MS = 50;
+const POLICY_VIOLATION = 1008;
 const RECONNECT_MS = 1500;
 
 const video = byId("video", HTMLVideoElement);
@@ -24,9 +28,11 @@ const canvas = document.createElement("canvas");
 export async function openCamera() {
   if (!navigator.mediaDevices) return "cameraInsecure";
   try {
-    video.srcObject = await navigator.mediaDevices.getUserMedia({
+    const stream = await navigator.mediaDevices.getUserMedia({
       video: { facingMode: "user", width: 640, height: 480 },
     });
+    closeCamera();
+    video.srcObject = stream;
     await video.play();
     return null;
   } catch (error) {
@@ -34,15 +40,23 @@ export async function openCamera() {
   }
 }
 
+export function closeCamera() {
+  if (video.srcObject instanceof MediaStream) for (const track of video.srcObject.getTracks()) track.stop();
+  video.srcObject = null;
+  draw({ status: "no_face" });
+}
+
 /**
  * Send a frame whenever the last has been answered, and connect again if the line drops.
  * @param {string} key
  * @param {(seen: Seen) => void} onSeen
- * @param {() => void} onLost
+ * @param {(isRefused: boolean) => void} onLost
+ * @returns {() => void} stops it
  */
 export function watch(key, onSeen, onLost) {
   const socket = new WebSocket(new URL("ws/face", location.href).href.replace(/^http/, "ws"));
   let sentAt = 0;
+  let stopRetrying = () => {};
 
   function sendFrame() {
     if (socket.readyState !== WebSocket.OPEN) return;
@@ -71,17 +85,29 @@ export function watch(key, onSeen, onLost) {
       draw(reply);
       onSeen(reply);
     }
-    setTimeout(sendFrame, sentAt + FRAME_MS - performance.now());
+    setTimeout(
+      sendFrame,
+      sentAt + (reply.status === "checking" ? CHECKING_FRAME_MS : FRAME_MS) - performance.now(),
+    );
   };
-  socket.onclose = () => {
-    boxes.replaceChildren();
-    onLost();
-    setTimeout(() => watch(key, onSeen, onLost), RECONNECT_MS);
+  socket.onclose = ({ code }) => {
+    draw({ status: "no_face" });
+    onLost(code === POLICY_VIOLATION);
+    const retry = setTimeout(() => {
+      stopRetrying = watch(key, onSeen, onLost);
+    }, RECONNECT_MS);
+    stopRetrying = () => clearTimeout(retry);
+  };
+  return () => {
+    socket.onmessage = socket.onclose = null;
+    socket.close();
+    stopRetrying();
   };
 }
 
 /** @param {Seen} seen */
 function draw(seen) {
+  byId("view", HTMLElement).dataset.prompt = seen.prompt ?? "";
   boxes.setAttribute("viewBox", `0 0 ${canvas.width} ${canvas.height}`);
   boxes.classList.toggle("known", seen.status === "known");
   boxes.replaceChildren(

@@ -44,7 +44,9 @@ export class Conversation {
 
   async #showEarlier() {
     try {
-      const { messages } = await this.#api.call(`history/fetch?avatar_id=default&limit=${EARLIER_MESSAGES}`);
+      const { messages } = await this.#api.call(
+        `history/fetch?avatar_id=${encodeURIComponent(this.#api.avatar)}&limit=${EARLIER_MESSAGES}`,
+      );
       const typedMeanwhile = [...list.querySelectorAll(".bubble")];
       list.replaceChildren();
       this.#lastDay = "";

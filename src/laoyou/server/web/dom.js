@@ -21,11 +21,11 @@ export function element(tag, text, className = "") {
 
 /**
  * @param {HTMLFormElement} form
- * @param {() => unknown} act
+ * @param {(button: HTMLElement | null) => unknown} act
  */
 export function onSubmit(form, act) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    act();
+    act(event.submitter);
   });
 }

@@ -1,4 +1,4 @@
-/** The way in for a face that is not yet known: giving a name, or registering. */
+/** The way in for someone who is not yet known: giving a name, registering, or a PIN. */
 import { explain } from "./api.js";
 import { byId, onSubmit } from "./dom.js";
 import { say } from "./words.js";
@@ -7,6 +7,8 @@ import { say } from "./words.js";
 
 const confirmForm = byId("confirm-form", HTMLFormElement);
 const registerForm = byId("register-form", HTMLFormElement);
+const pinForm = byId("pin-form", HTMLFormElement);
+const answer = byId("answer", HTMLInputElement);
 const problem = byId("door-error", HTMLElement);
 
 export class Door {
@@ -23,9 +25,7 @@ export class Door {
   constructor(api, onSeen) {
     this.#api = api;
     this.#onSeen = onSeen;
-    onSubmit(confirmForm, () =>
-      this.#ask("confirm", { ticket: this.#ticket, answer: byId("answer", HTMLInputElement).value }),
-    );
+    onSubmit(confirmForm, () => this.#ask("confirm", { ticket: this.#ticket, answer: answer.value }));
     onSubmit(registerForm, () =>
       this.#ask(
         "register_face",
@@ -37,16 +37,19 @@ export class Door {
         }),
       ),
     );
+    // A name is typed in the clear, for the sake of Chinese keyboards. A PIN is not.
+    answer.oninput = () => answer.classList.toggle("secret", /^\d/.test(answer.value));
+    onSubmit(pinForm, (button) =>
+      this.#ask(button?.id ?? "login_pin", Object.fromEntries(new FormData(pinForm))),
+    );
     byId("i-am-new", HTMLButtonElement).onclick = () => {
       this.#isNew = true;
       this.offer({ status: "stranger", ticket: this.#ticket });
     };
   }
 
-  /** @param {File} photo */
-  tryPhoto(photo) {
-    this.reset();
-    return this.#ask("login_face", form({ frame: photo }));
+  offerPin() {
+    pinForm.hidden = false;
   }
 
   /**
@@ -64,7 +67,7 @@ export class Door {
 
   /** One person's name and consent must never be sent with the next one's face. */
   reset() {
-    for (const each of [confirmForm, registerForm]) {
+    for (const each of [confirmForm, registerForm, pinForm]) {
       each.reset();
       each.hidden = true;
     }
@@ -96,7 +99,7 @@ export class Door {
   }
 }
 
-/** @param {Record<string, string | File>} fields */
+/** @param {Record<string, string>} fields */
 function form(fields) {
   const data = new FormData();
   for (const [name, value] of Object.entries(fields)) data.append(name, value);

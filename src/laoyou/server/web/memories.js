@@ -36,7 +36,7 @@ export class Memories {
 
   async update() {
     try {
-      const status = await this.#api.call("memory/status");
+      const status = await this.#api.call(`memory/status?avatar_id=${encodeURIComponent(this.#api.avatar)}`);
       const turns = status.turns_since_refresh % status.refresh_turns;
       Object.assign(meter, { max: status.refresh_turns, value: turns });
       const isDue = status.turns_since_refresh >= status.refresh_turns && !status.last_error;
@@ -63,7 +63,9 @@ export class Memories {
   /** Items already there are kept, so that only a new fact is seen to arrive. */
   async #list() {
     /** @type {{memories: {id: string, text: string, at: string}[]}} */
-    const { memories } = await this.#api.call(`memory/list?kind=fact&avatar_id=default&limit=${SHOWN}`);
+    const { memories } = await this.#api.call(
+      `memory/list?kind=fact&avatar_id=${encodeURIComponent(this.#api.avatar)}&limit=${SHOWN}`,
+    );
     const current = new Set(memories.map(({ id }) => `fact-${id}`));
     for (const item of [...list.children]) if (!current.has(item.id)) item.remove();
     memories.forEach(({ id, text, at }, place) => {
@@ -79,7 +81,7 @@ export class Memories {
     actions.disabled = true;
     show(countdown, "refreshing");
     try {
-      await this.#api.call(path, { avatar_id: "default" });
+      await this.#api.call(path, { avatar_id: this.#api.avatar });
     } catch (error) {
       this.#fail(error);
     }

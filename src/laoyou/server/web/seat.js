@@ -1,4 +1,5 @@
 /** Who has the seat. Nothing of one person stays on the screen for the next. */
+import { setOwner } from "./account.js";
 import { Api } from "./api.js";
 import { Conversation } from "./conversation.js";
 import { byId, onSubmit } from "./dom.js";
@@ -10,13 +11,15 @@ let seated = null;
 onSubmit(byId("say-form", HTMLFormElement), () => seated?.conversation.send());
 
 /**
- * @param {string} token
+ * @param {import("./camera.js").Seen} seen
+ * @param {string} avatar
  * @param {() => void} onExpired
  */
-export function sitDown(token, onExpired) {
-  if (seated?.token === token) return;
+export function sitDown({ token, user_id }, avatar, onExpired) {
+  if (!token || seated?.token === token) return;
   standUp();
-  const api = new Api(token);
+  const api = new Api(token, avatar);
+  setOwner(api, user_id);
   const memories = new Memories(api, onExpired);
   seated = { token, api, memories, conversation: new Conversation(api, () => memories.update()) };
 }
@@ -28,6 +31,7 @@ export function standUp() {
   left?.api.close();
   left?.conversation.close();
   left?.memories.close();
+  setOwner(null);
   veil(false);
   return left?.token;
 }
@@ -35,8 +39,4 @@ export function standUp() {
 /** @param {boolean} hidden */
 export function veil(hidden) {
   document.body.classList.toggle("veiled", hidden && seated !== null);
-}
-
-export function isTaken() {
-  return seated !== null;
 }

@@ -16,6 +16,19 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_changes_serial"), "changes", ["serial"], unique=False)
     op.create_table(
+        "devices",
+        sa.Column("pk", sa.Integer(), nullable=False),
+        sa.Column("device_id", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("avatar_id", sa.Text(), nullable=False),
+        sa.Column("liveness", sa.Text(), nullable=False),
+        sa.Column("wait_for_tap", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("pk"),
+        sa.UniqueConstraint("device_id"),
+        sa.UniqueConstraint("digest"),
+    )
+    op.create_table(
         "settings",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("value", sa.Text(), nullable=False),
@@ -27,6 +40,7 @@ def upgrade() -> None:
         sa.Column("user_id", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=True),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
         sa.Column("forgettings", sa.Integer(), server_default="0", nullable=False),
         sa.Column("revision", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("removed_in", sa.BigInteger(), server_default="0", nullable=False),
@@ -34,6 +48,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("user_id"),
         sqlite_autoincrement=True,
     )
+    op.create_index(op.f("ix_users_at"), "users", ["at"], unique=False)
     op.create_table(
         "chat_logs",
         sa.Column("pk", sa.Integer(), nullable=False),
@@ -71,6 +86,7 @@ def upgrade() -> None:
         sa.Column("subject", sa.Text(), nullable=False),
         sa.Column("wording", sa.Text(), nullable=False),
         sa.Column("given_at", sa.BigInteger(), nullable=False),
+        sa.Column("withdrawn_at", sa.BigInteger(), nullable=True),
         sa.ForeignKeyConstraint(["user"], ["users.pk"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("pk"),
     )
@@ -91,6 +107,15 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_jobs_due_at"), "jobs", ["due_at"], unique=False)
+    op.create_table(
+        "pins",
+        sa.Column("user", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("sealed", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["user"], ["users.pk"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user"),
+        sa.UniqueConstraint("name"),
+    )
     op.create_table(
         "refreshes",
         sa.Column("user", sa.Integer(), nullable=False),
@@ -120,11 +145,13 @@ def upgrade() -> None:
         sa.Column("user", sa.Integer(), nullable=False),
         sa.Column("model", sa.Text(), nullable=False),
         sa.Column("template", sa.LargeBinary(), nullable=False),
+        sa.Column("learned", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(["user"], ["users.pk"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("pk"),
         sqlite_autoincrement=True,
     )
+    op.create_index("ix_user_faces_model", "user_faces", ["model"], unique=False)
     op.create_index("ix_user_faces_user", "user_faces", ["user"], unique=False)
     op.create_table(
         "user_memories",
