@@ -111,9 +111,8 @@ def ours(frames):
                     timed(lambda body: http.post("/api/chat", json=body).raise_for_status(), [chat])[0]
                 )
                 time.sleep(0.5)
-        print(
-            f"{CAMERAS} cameras: {[each.result()[1] for each in streams]} frames a second; chat {np.median(waits):.0f} ms"
-        )
+        rates = [each.result()[1] for each in streams]
+        print(f"{CAMERAS} cameras: {rates} frames a second; chat {np.median(waits):.0f} ms")
 
 
 def empty(frame):
@@ -153,9 +152,7 @@ def gallery(laoyou, width):
         timed(lambda look: rooms.gallery.match(model, look[None]), some)[0]
         for some in (looks[:1], looks[:50])
     )
-    print(
-        f"a match among {GALLERY:,} faces of {width} dimensions: {later:.1f} ms, and {first:.0f} ms to load them"
-    )
+    print(f"{GALLERY:,} faces of {width} dimensions: a match in {later:.1f} ms, loaded in {first:.0f} ms")
 
 
 def speed(clip):

@@ -36,7 +36,8 @@ def own_embedder():
     from mem0.configs.embeddings.base import BaseEmbedderConfig
     from mem0.embeddings.huggingface import HuggingFaceEmbedding
 
-    return HuggingFaceEmbedding(BaseEmbedderConfig(model=TEXT_WEIGHTS.repository))
+    floats = {"model_kwargs": {"dtype": "float32"}}  # they are saved as bfloat16, which is slow on most CPUs
+    return HuggingFaceEmbedding(BaseEmbedderConfig(model=TEXT_WEIGHTS.repository, model_kwargs=floats))
 
 
 class Mem0:

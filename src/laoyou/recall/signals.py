@@ -19,6 +19,8 @@ SHORTLIST = 80
 SEEDS = 8
 STAND_IN = 3
 """Standard deviations by which the best match in meaning usually stands out."""
+TRANSLATION = (0.65, 0.85)
+"""Cosines across the two languages. Unrelated texts seldom pass the first, and an answer is near 0.75."""
 AROUND = np.array([1, 0.9, 0.7, 0.8], np.float32)
 """What a word counts in the entry, the turn before, the reply, and the speaker's own turn before."""
 CHANCE_LIKENESS = 2
@@ -163,9 +165,13 @@ def _read_closely(
         "event.meaning": _like_the_best(meaning.centred(rows)),
     }
     close["meaning.words"] = np.maximum(close["meaning.words"], meaning.is_foreign[rows] * near / STAND_IN)
-    return Shortlist(
-        rows, signals | close, meaning.cosines(rows), held[:, 0].sum(axis=0) * keywords.known_share
-    )
+    # Among a few entries none stands out by much, but a translation is known by its plain cosine.
+    cosines = meaning.cosines(rows)
+    translated = meaning.is_foreign[rows] * np.interp(cosines, TRANSLATION, (0, 1)).astype(np.float32)
+    translated *= 1 - signals["speaker.other"]
+    close["keywords.entry"] = np.maximum(signals["keywords.entry"], translated)
+    close["neighbours.thread"] = np.maximum(signals["neighbours.thread"], 3 * translated)
+    return Shortlist(rows, signals | close, cosines, held[:, 0].sum(axis=0) * keywords.known_share)
 
 
 def _thread(index: Index, rows: Rows, matched: Vector) -> Vector:
