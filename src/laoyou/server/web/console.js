@@ -132,7 +132,7 @@ byId("language", HTMLButtonElement).onclick = () => {
   switchLanguage();
   if (key) act(async () => {});
 };
-if (key) await act(() => showNotices(api));
+if (key) await act(() => showNotices(api, true));
 if (key && !problem.textContent) {
   sessionStorage.setItem("operator", key);
   byId("panels", HTMLElement).hidden = false;

@@ -130,6 +130,7 @@ export const WORDS = {
     "正在使用备用的 dlib 人脸模型，会更常问你的名字。",
     "Faces are told apart by the fallback dlib model, so you will be asked your name more often.",
   ],
+  missingModel: ["缺少一个模型，详情见控制台。", "A model is missing. The console says why."],
   loadingModels: [
     "正在准备模型，第一次需要下载……",
     "Getting the models ready. The first start downloads them…",
