@@ -65,8 +65,8 @@ class Keywords:
         """The share of the query that any entry holds."""
         is_rare = np.bincount(self._term, minlength=len(wanted))[self._term] <= RARE
         rare = np.bincount(self._row[is_rare], self._shares[self._term[is_rare]], count)
-        self.rare = (rare * self.known_share).astype(np.float32)
-        """The share of the query that an entry holds and hardly any other does, such as a name or a code."""
+        self.rare = rare.astype(np.float32)
+        """The share of the known terms that an entry holds and hardly any other does: a name, or a code."""
         lengths = np.bincount(index["conversation"], index["length"])
         tallied = _tally(hits.term, index["conversation"][hits.row], len(lengths))
         self.conversations = _bm25(*tallied, lengths, len(wanted))

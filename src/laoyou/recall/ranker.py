@@ -15,32 +15,32 @@ from laoyou.recall.signals import Mask, Shortlist
 # Fitted by `benchmarks/recall.py --fit`, but for `keywords.rare`: those sets never look up a name or a code.
 # A good match scores some 20 points above a poor one.
 WEIGHTS = {
-    "keywords.entry": 1.3,
-    "keywords.only_asked": -3.1,
+    "keywords.entry": 1.5,
+    "keywords.only_asked": -3.4,
     "keywords.rare": 3.0,
-    "meaning.entry": 1.3,
-    "meaning.sentence": 1.4,
+    "meaning.entry": 1.2,
+    "meaning.sentence": 1.5,
     "meaning.own_sentence": 0.4,
     "meaning.words": 3.2,
-    "neighbours.thread": 1.8,
+    "neighbours.thread": 1.9,
     "neighbours.question": 0.8,
     "neighbours.reply": 0.4,
     "neighbours.earlier": 0.2,
-    "conversation.keywords": 0.3,
+    "conversation.keywords": 0.4,
     "conversation.meaning": 2.5,
-    "event.days": 8.9,
+    "event.days": 8.7,
     "event.words": 0.7,
     "event.meaning": 0.8,
     "speaker.other": -7.4,
-    "date.within": 5.5,
+    "date.within": 5.6,
     "date.near": 9.4,
-    "date.given": 1.2,
-    "form.rambling": -4.9,
-    "form.ends_asking": -1.7,
+    "date.given": 1.0,
+    "form.rambling": -5.2,
+    "form.ends_asking": -1.8,
     "form.particulars": 1.4,
-    "form.about_the_listener": -0.9,
-    "form.dated": 0.5,
-    "form.opening": 2.5,
+    "form.about_the_listener": -0.8,
+    "form.dated": 0.4,
+    "form.opening": 2.7,
 }
 IMPORTANCE, FRESHNESS, USE, OUTDATED = 2.0, 1.0, 0.6, 6.0
 HALF_LIFE_DAYS = 7
@@ -109,8 +109,7 @@ def _successor(index: Index, old: Ranked, allowed: Mask) -> Ranked | None:
 
 def _is_relevant(index: Index, question: Question, found: Shortlist) -> Mask:
     """Something is always the nearest. This asks whether it is near."""
-    signals, is_read = found.signals, found.cosine != 0
-    rare = signals["keywords.rare"]
+    signals, rare, is_read = found.signals, found.rare, found.cosine != 0
     nearness = found.cosine + 0.08 * found.covered + 0.1 * rare + 0.02 * signals["meaning.words"]
     nearness += 0.09 * question.asks_of_oneself - 0.18 * question.is_small_talk
     by_words = found.covered >= np.where(is_read, 0.9, 0.25)

@@ -41,7 +41,8 @@ class Shortlist:
     """Named as “group.detail”, with a value for each row."""
     cosine: Vector
     covered: Vector
-    """These two mean the same in every search, where the signals are relative to the other entries."""
+    rare: Vector
+    """These three mean the same in every search, where the signals are relative to the other entries."""
 
 
 def shortlist(
@@ -153,7 +154,7 @@ def _read_closely(
     alone = (around[1:] == none).all(axis=0)  # a fact has no neighbours, and is not the worse for it
     close = {
         "keywords.only_asked": keywords.in_questions[rows],
-        "keywords.rare": keywords.rare[rows],
+        "keywords.rare": keywords.rare[rows] * np.float32(keywords.known_share),
         "meaning.sentence": np.where(is_known, spread(sentences.told)[0], near),
         "meaning.own_sentence": spread(sentences.own)[0],
         "meaning.words": np.where(
@@ -171,7 +172,8 @@ def _read_closely(
     translated *= 1 - signals["speaker.other"]
     close["keywords.entry"] = np.maximum(signals["keywords.entry"], translated)
     close["neighbours.thread"] = np.maximum(signals["neighbours.thread"], 3 * translated)
-    return Shortlist(rows, signals | close, cosines, held[:, 0].sum(axis=0) * keywords.known_share)
+    share = held[:, 0].sum(axis=0) * keywords.known_share
+    return Shortlist(rows, signals | close, cosines, share, keywords.rare[rows])
 
 
 def _thread(index: Index, rows: Rows, matched: Vector) -> Vector:
