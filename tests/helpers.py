@@ -1,7 +1,9 @@
+import io
 import os
 import subprocess
 import sys
 import time
+import zipfile
 from contextlib import contextmanager
 
 import httpx2
@@ -39,6 +41,11 @@ def settle(laoyou, user_id):
 
 def fact_texts(laoyou, user_id):
     return [fact.text for fact in laoyou.memory.list(user_id, kind="fact", limit=1000).items][::-1]
+
+
+def exported(laoyou, user_id):
+    laoyou.people.export(user_id, content := io.BytesIO())
+    return zipfile.ZipFile(content)
 
 
 def dialogue(*lines):

@@ -1,8 +1,6 @@
 """PINs, consent, merging and expiry."""
 
-import io
 import json
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -10,7 +8,7 @@ import pytest
 from laoyou.domain.errors import Conflict, Invalid, LaoyouError, TooOften, Unauthorized
 from laoyou.store import faces
 from tests.fakes.portraits import LI, LOOK_ALIKES, ZHANG, frame
-from tests.helpers import eventually, fact_texts, files_holding, say, settle
+from tests.helpers import eventually, exported, fact_texts, files_holding, say, settle
 
 PIN = "280417"
 
@@ -80,9 +78,7 @@ def test_withdrawing_consent_deletes_the_templates_and_keeps_the_memories(laoyou
     with pytest.raises(Unauthorized):
         laoyou.faces.confirm(ticket, "老张")
     assert laoyou.history.fetch("zhang").items
-    (consent,) = json.loads(zipfile.ZipFile(io.BytesIO(laoyou.people.export("zhang"))).read("profile.json"))[
-        "consents"
-    ]
+    (consent,) = json.loads(exported(laoyou, "zhang").read("profile.json"))["consents"]
     assert consent["wording"] == "我同意"
     assert consent["given_at"] < consent["withdrawn_at"]
 

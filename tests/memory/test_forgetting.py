@@ -1,5 +1,3 @@
-import io
-import zipfile
 
 import pytest
 from hypothesis import given
@@ -8,7 +6,7 @@ from hypothesis import strategies as st
 from laoyou import NewMessage
 from laoyou.domain.errors import Conflict, NotFound
 from laoyou.memory import wishes
-from tests.helpers import chatter, eventually, fact_texts, files_holding, say, settle
+from tests.helpers import chatter, eventually, exported, fact_texts, files_holding, say, settle
 
 SAFE = "我的保险柜藏在紫檀屏风后面。"
 WISHES = """忘掉这个 | 把刚才说的忘了吧 | 请忘记这件事 | 别记这个 | 这个你不用记了 | 当我没说
@@ -218,7 +216,7 @@ def test_the_export_has_the_past_and_erasure_leaves_no_word_and_takes_nobody_els
     zhang.memory.update("a", fact(zhang, "保险柜").id, "用户的保险柜在阁楼上")
     settle(zhang, "a")
     zhang.memory.search("a", "保险柜")
-    kept = zipfile.ZipFile(io.BytesIO(zhang.people.export("a"))).read("memories.jsonl").decode()
+    kept = exported(zhang, "a").read("memories.jsonl").decode()
     assert "紫檀" in kept and "阁楼" in kept
     zhang.people.erase("a")
     assert (files_holding(data, "紫檀"), files_holding(data, "阁楼"), zhang._rooms.recall.size) == ([], [], 0)

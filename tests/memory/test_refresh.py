@@ -23,7 +23,8 @@ waiting = st.lists(
     st.tuples(st.booleans(), st.sampled_from([Stage.NEW, Stage.SIFTED]), st.integers(0, 4))
 ).map(
     lambda rows: [
-        Unread(pk, is_turn, stage, False, failures) for pk, (is_turn, stage, failures) in enumerate(rows)
+        Unread(pk, is_turn, False, stage, False, failures)
+        for pk, (is_turn, stage, failures) in enumerate(rows)
     ]
 )
 

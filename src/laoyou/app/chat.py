@@ -1,22 +1,24 @@
 """Use cases of the conversation: answering a message, and speaking first."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
 
-from laoyou.app import history
+from laoyou.app import attachments, history
 from laoyou.app.contexts import Contexts
+from laoyou.app.intake import Intake
 from laoyou.app.rooms import Rooms
 from laoyou.domain.errors import Conflict, ModelFailed
 from laoyou.domain.limits import MESSAGE_CHARS, check_label, check_text
+from laoyou.domain.memories import Result
 from laoyou.domain.messages import Language, Message, NewMessage
 from laoyou.domain.people import DEFAULT_AVATAR, Bond, User
 from laoyou.history import working
 from laoyou.history.log import CONVERSATION_GAP
 from laoyou.language.script import language_of
 from laoyou.llm.protocol import Line
-from laoyou.memory import dialogue, plain, recalled
+from laoyou.memory import claims, dialogue, plain, recalled
 from laoyou.memory.block import Block
 from laoyou.memory.prompts import phrase
 from laoyou.memory.recalled import Recalled
@@ -25,6 +27,8 @@ from laoyou.store import entries, memories, messages, progress, users
 from laoyou.store.database import Tx
 
 LAST_WORDS_TOKENS = 300
+READING_SECONDS, QUICK_WORK = 15, ("glance", "describe")
+"""How long a reply waits for the files that came with its message. It waits for no long reading."""
 CLOCK_SKEW = timedelta(minutes=5)
 
 
@@ -42,11 +46,13 @@ class Turn:
     """The entries that were recalled for it."""
     asked: tuple[int, ...] = ()
     """The facts that a greeting brings up."""
+    moments: tuple[Result, ...] = ()
+    """What it draws on in the person's files, for the caller to show or play."""
 
 
 class Chat:
-    def __init__(self, rooms: Rooms, contexts: Contexts) -> None:
-        self._rooms, self._contexts = rooms, contexts
+    def __init__(self, rooms: Rooms, contexts: Contexts, intake: Intake) -> None:
+        self._rooms, self._contexts, self._intake = rooms, contexts, intake
 
     def reply(
         self,
@@ -56,9 +62,12 @@ class Chat:
         *,
         message_id: str | None = None,
         zone: tzinfo | None = None,
+        media_ids: Sequence[str] = (),
     ) -> str:
         """Answer with this person's memory. Their message is on disk first, whatever the model does."""
-        return self._complete(self.begin(user_id, message, avatar_id, message_id=message_id, zone=zone))
+        return self._complete(
+            self.begin(user_id, message, avatar_id, message_id=message_id, zone=zone, media_ids=media_ids)
+        )
 
     def greet(
         self,
@@ -89,10 +98,11 @@ class Chat:
         *,
         message_id: str | None = None,
         zone: tzinfo | None = None,
+        media_ids: Sequence[str] = (),
     ) -> Turn:
         """Store the message and prepare its reply. Pass the turn to `stream`, and then to `finish`."""
         rooms = self._rooms
-        check_text("message", message)
+        check_text("message", message, blank=bool(media_ids))
         reply_id = None if message_id is None else f"{check_label('id', message_id)}:reply"
         now = self._now(zone)
         with rooms.db.write() as tx:
@@ -107,6 +117,11 @@ class Chat:
             said = messages.by_id(tx, user.pk, written.messages[0].id)
             if not said or (said.content, said.avatar_id) != (message, avatar_id):
                 raise Conflict("This id belongs to another message of this person. Give each its own.")
+            attachments.attach(rooms, self._intake, tx, attachments.find(tx, bond, media_ids), said)
+        if media_ids:
+            attachments.await_reading(
+                rooms, media_ids, READING_SECONDS, lambda file: file.waits_for in QUICK_WORK
+            )
         with rooms.db.read() as tx:
             earlier = [
                 m
@@ -115,34 +130,65 @@ class Chat:
                 and (m.conversation_id == said.conversation_id or now - m.at <= CONVERSATION_GAP)
             ]
         language = language_of([message], language_spoken(earlier, rooms.settings.language))
-        if not rooms.llm:
-            forgot = written.forgot
-            ready = (
-                self._answer_plainly(turn, said, language)
-                if forgot is None
-                else plain.forgot(forgot, language)
-            )
-            return replace(turn, ready=ready)
-        recent = working.latest(earlier, rooms.settings.working_tokens)
-        standing, more = self._contexts.block(user_id, avatar_id), Recalled()
-        if said.text == said.content:
-            whole = [said.pk, *(m.pk for m in recent if m in earlier)]
-            found = self._contexts.bring_to_mind(bond, said.text, standing, whole, zone)
-            more = recalled.render(found, standing, rooms.settings.block_tokens)
-        else:
-            more = Recalled(phrase("not_forgotten" if written.forgot is False else "forgotten", language))
-        scene = dialogue.Scene(user.name, language, now, standing.text, recent)
-        prompt = dialogue.for_reply(
-            scene, "\n\n".join(filter(None, [more.text, said.text])), rooms.settings.persona
-        )
-        return replace(turn, prompt=tuple(prompt), used=tuple(result.entry for result in more.results))
+        if rooms.llm:
+            return self._prompted(turn, user, said, earlier, language, written.forgot)
+        if written.forgot is not None:
+            return replace(turn, ready=plain.forgot(written.forgot, language))
+        return self._answered_plainly(turn, said, media_ids, language)
 
-    def _answer_plainly(self, turn: Turn, said: Message, language: Language) -> str:
-        found = self._contexts.bring_to_mind(turn.bond, said.text, Block(), [said.pk], turn.zone)
-        told = recalled.worth_telling(found)
-        quotes = [text for result, text in told if result.kind != "summary"]
+    def _prompted(
+        self,
+        turn: Turn,
+        user: User,
+        said: Message,
+        earlier: Sequence[Message],
+        language: Language,
+        forgot: bool | None,
+    ) -> Turn:
+        rooms, settings, bond = self._rooms, self._rooms.settings, turn.bond
+        with rooms.db.read() as tx:
+            files = messages.sent_with(tx, [message.pk for message in (*earlier, said)])
+
+            def with_files(message: Message, tokens: int) -> Message:
+                told = (
+                    attachments.told(tx, files[message.pk], language, tokens) if message.pk in files else ""
+                )
+                return replace(message, text="\n".join(filter(None, [message.text, told])))
+
+            asking = with_files(said, settings.working_tokens).text
+            recent = working.latest(
+                [with_files(m, settings.working_tokens // 3) for m in earlier], settings.working_tokens
+            )
+        standing, more = self._contexts.block(user.user_id, bond.avatar_id), Recalled()
+        if forgot is not None or (said.text != said.content and said.content.strip()):
+            more = Recalled(phrase("not_forgotten" if forgot is False else "forgotten", language))
+        elif said.text:
+            texts = {message.pk: message.text for message in earlier}
+            whole = [said.pk, *(m.pk for m in recent if m.text.startswith(texts[m.pk]))]
+            found = self._contexts.bring_to_mind(bond, said.text, standing, whole, turn.zone)
+            more = recalled.render(found, standing, settings.block_tokens)
+        scene = dialogue.Scene(user.name, language, self._now(turn.zone), standing.text, recent)
+        prompt = dialogue.for_reply(scene, "\n\n".join(filter(None, [more.text, asking])), settings.persona)
+        return replace(
+            turn,
+            prompt=tuple(prompt),
+            used=tuple(result.entry for result in more.results),
+            moments=tuple(result for result in more.results if result.is_moment),
+        )
+
+    def _answered_plainly(
+        self, turn: Turn, said: Message, media_ids: Sequence[str], language: Language
+    ) -> Turn:
+        if media_ids:
+            with self._rooms.db.read() as tx:
+                return replace(turn, ready=plain.shown(attachments.briefly(tx, media_ids), language))
+        if claims.is_question(said.text):
+            found = self._contexts.bring_to_mind(turn.bond, said.text, Block(), [said.pk], turn.zone)
+            if told := plain.quotable(recalled.worth_telling(found)):
+                moments = tuple(result for result, _ in told if result.is_moment)
+                return replace(turn, ready=plain.answer(told, language), moments=moments)
         (worth,) = self._rooms.salience.judge([said.text], wait=False)
-        return plain.reply(said.text, worth, quotes, language)
+        return replace(turn, ready=plain.reply(said.text, worth, language))
 
     def begin_greeting(
         self,

@@ -8,7 +8,7 @@ from laoyou.app.people import check_name, chosen_id
 from laoyou.app.rooms import Rooms
 from laoyou.domain.errors import Conflict, Forbidden, Invalid, TooLarge, TooOften, Unauthorized
 from laoyou.domain.faces import Sighting, Verdict
-from laoyou.domain.limits import check_label, check_text
+from laoyou.domain.limits import WORDING_CHARS, check_label, check_text
 from laoyou.domain.people import Device, Login
 from laoyou.identity import eyes, thresholds
 from laoyou.identity.calibration import MOST_PHOTOS, Calibration, calibrate
@@ -16,10 +16,9 @@ from laoyou.identity.frames import SUFFIXES, decode
 from laoyou.identity.glimpse import Glimpse
 from laoyou.identity.tickets import ANSWERS_A_TICKET, Claim
 from laoyou.models.network import Vector
-from laoyou.store import faces, users
+from laoyou.store import consents, faces, users
 
 WORDING = "Consent was given to keep a face template, so as to be recognised."
-WORDING_CHARS = 5_000
 
 
 class Faces:
@@ -118,7 +117,7 @@ class Faces:
                         "This face is already registered. Log in with it.", code="already_registered"
                     )
             rooms.gallery.enrol(tx, user.pk, model, looks, now)
-            faces.record_consent(tx, user.pk, wording, now)
+            consents.record(tx, user.pk, "face", wording, now)
             return rooms.log_in(tx, user)
 
     def withdraw(self, user_id: str) -> None:

@@ -91,7 +91,7 @@ class History:
         user = rooms.find(user_id)
         with rooms.db.write() as tx:
             message = user and messages.by_id(tx, user.pk, check_label("id", message_id))
-            if not (user and message):
+            if not (user and message) or message.role == "file":
                 raise NotFound("This person has nothing with that id.")
             Forgetting(tx, rooms.recall, Bond(user.pk, message.avatar_id)).message(message)
 

@@ -11,14 +11,18 @@ from laoyou.app.contexts import Contexts
 from laoyou.app.devices import Devices
 from laoyou.app.faces import Faces
 from laoyou.app.history import History
+from laoyou.app.intake import Intake
+from laoyou.app.media import Files
 from laoyou.app.memory import Memories
 from laoyou.app.people import People
 from laoyou.app.rooms import Rooms
+from laoyou.app.voices import Voices
 from laoyou.app.worker import Worker
 from laoyou.domain.clock import Clock, local_now
 from laoyou.domain.errors import Unavailable
 from laoyou.memory import backlog
 from laoyou.store import jobs
+from laoyou.store.jobs import Job
 
 log = logging.getLogger(__name__)
 
@@ -57,11 +61,17 @@ class Laoyou:
         self.history = History(rooms)
         contexts = Contexts(rooms)
         self.memory = Memories(rooms, contexts)
-        self.chat = Chat(rooms, contexts)
-        self._worker = Worker(rooms, self.memory.perform, self._keep_house)
+        self._intake = intake = Intake(rooms)
+        self.media = Files(rooms, intake)
+        self.voices = Voices(rooms, intake)
+        self.chat = Chat(rooms, contexts, intake)
+        self._worker = Worker(rooms, self._perform, self._keep_house)
         if background:
             self._resume()
             self._worker.start()
+
+    def _perform(self, job: Job) -> None:
+        (self.memory if job.kind in ("refresh", "leave", "index") else self._intake).perform(job)
 
     def _resume(self) -> None:
         """Take up what the last run left. A restart often follows a fix, so failed work is tried at once."""
@@ -70,6 +80,7 @@ class Laoyou:
             jobs.stop_backing_off(tx, rooms.clock())
         if self.settings.llm_url:
             backlog.resume(rooms.db, rooms.clock())
+        self._intake.resume()
         try:
             rooms.db.scrub()
         except Unavailable as error:
@@ -77,6 +88,9 @@ class Laoyou:
 
     def _keep_house(self) -> None:
         self._rooms.tickets.sweep()
+        self._rooms.blobs.sweep(self._rooms.clock())
+        for annex in self._rooms.annexes.values():
+            annex.rest()
         if self.settings.expire_days:
             self.people.expire(self.settings.expire_days)
 

@@ -1,15 +1,14 @@
 """Use cases of memory: read it, search it, refresh it, correct it, clear it."""
 
-from collections.abc import Collection
 from dataclasses import replace
-from datetime import tzinfo
-from typing import get_args
+from typing import Any
 
+from laoyou.app import search
 from laoyou.app.contexts import Contexts
 from laoyou.app.rooms import Rooms
 from laoyou.app.worker import FIRST_RETRY
 from laoyou.domain.errors import Conflict, Invalid, ModelFailed, NotFound
-from laoyou.domain.limits import FACT_CHARS, RESULTS, check_count, check_label, check_text
+from laoyou.domain.limits import FACT_CHARS, check_count, check_label, check_text
 from laoyou.domain.memories import Backlog, Kind, Memory, Result, Status
 from laoyou.domain.messages import Page
 from laoyou.domain.people import DEFAULT_AVATAR, Bond, User
@@ -17,8 +16,7 @@ from laoyou.language.script import one_line
 from laoyou.memory import backlog, refresh, summary
 from laoyou.memory.forgetting import Forgetting
 from laoyou.recall import indexing
-from laoyou.recall.search import Query
-from laoyou.store import jobs, memories, messages, progress, users
+from laoyou.store import jobs, media, memories, messages, moments, progress, users
 from laoyou.store.database import Tx
 from laoyou.store.jobs import Job
 
@@ -35,24 +33,9 @@ class Memories:
         """The numbered block of facts to put before a model, then whatever else bears on the `query`."""
         return self._contexts.whole(user_id, avatar_id, query)
 
-    def search(
-        self,
-        user_id: str,
-        query: str,
-        top_k: int = 10,
-        *,
-        avatar_id: str | None = None,
-        kinds: Collection[Kind] | None = None,
-        zone: tzinfo | None = None,
-    ) -> list[Result]:
-        """Messages, facts and summaries, best first. Searching changes nothing."""
-        asked = Query(
-            check_text("query", query), check_count("top_k", top_k, RESULTS), avatar_id, kinds, zone
-        )
-        if not set(kinds or ()) <= set(get_args(Kind)):
-            raise Invalid(f"kinds must be a list from {', '.join(get_args(Kind))}.")
-        user = self._rooms.find(user_id, avatar_id)
-        return self._rooms.recall.search(user.pk, asked, self._rooms.clock()).results if user else []
+    def search(self, user_id: str, query: str = "", top_k: int = 10, **wanted: Any) -> list[Result]:
+        """All kinds of entry, best first. The keywords are those of `Wanted`. Searching changes nothing."""
+        return search.search(self._rooms, user_id, query, top_k, search.Wanted(**wanted))
 
     def extract(self, user_id: str, avatar_id: str = DEFAULT_AVATAR) -> list[str]:
         """Read the new turns now, and give all current facts. If the model fails, the turns stay due."""
@@ -122,12 +105,16 @@ class Memories:
             return _theirs(tx, user, memory_id)[1]
 
     def delete(self, user_id: str, memory_id: str) -> None:
-        """Forget a fact, with the sentences that it came from, or drop a summary."""
+        """Forget a fact, with the sentences that it came from, or a moment. Or drop a summary."""
         rooms = self._rooms
         user = rooms.find(user_id)
         with rooms.db.write() as tx:
-            bond, memory = _theirs(tx, user, memory_id)
-            Forgetting(tx, rooms.recall, bond).memory(memory)
+            if user and (found := moments.by_id(tx, user.pk, check_label("id", memory_id))):
+                bond = Bond(user.pk, found[0])
+                Forgetting(tx, rooms.recall, bond).moments([found[1]])
+            else:
+                bond, memory = _theirs(tx, user, memory_id)
+                Forgetting(tx, rooms.recall, bond).memory(memory)
             jobs.ask_to_index(tx, bond.user, rooms.clock())
 
     def status(self, user_id: str, avatar_id: str = DEFAULT_AVATAR) -> Status:
@@ -145,15 +132,16 @@ class Memories:
             )
 
     def clear(self, user_id: str, avatar_id: str | None = None, *, history: bool = False) -> None:
-        """Forget all that was said so far. The person can still read it, unless `history` deletes it too."""
+        """Forget all that was said and shown. The person can still see it, unless `history` deletes it too."""
         user = self._rooms.find(user_id, avatar_id)
         if user is None:
             return
-        with self._rooms.db.erase() if history else self._rooms.db.write() as tx:
+        with self._rooms.erasing() if history else self._rooms.db.write() as tx:
             memories.remove_all(tx, user.pk, avatar_id)
             users.note_forgetting(tx, user.pk)
             progress.clear_errors(tx, user.pk, avatar_id)
-            (messages.remove_all if history else messages.conceal_all)(tx, user.pk, avatar_id)
+            for kept in (messages, media):
+                (kept.remove_all if history else kept.conceal_all)(tx, user.pk, avatar_id)
 
     def backlog(self) -> Backlog:
         """The turns, of all people, that wait for the operator to accept their cost."""

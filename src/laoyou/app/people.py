@@ -1,6 +1,8 @@
 """Use cases of a person's record: make it, enter it by PIN, merge it, copy it, erase it."""
 
 from datetime import timedelta
+from pathlib import Path
+from typing import IO
 from uuid import uuid4
 
 import numpy as np
@@ -12,7 +14,7 @@ from laoyou.domain.limits import check_count, check_label
 from laoyou.domain.messages import Page
 from laoyou.domain.people import Caller, Device, Login, Profile, User
 from laoyou.identity.answers import new_pin
-from laoyou.store import faces, jobs, merging, pins, tokens, users
+from laoyou.store import faces, jobs, media, merging, pins, tokens, users
 from laoyou.store.database import Tx
 
 MERGED_FACES = 5
@@ -95,22 +97,26 @@ class People:
                 rooms.gallery.enrol(
                     tx, kept.pk, theirs[0][0], np.stack([t for _, t in theirs[:MERGED_FACES]]), rooms.clock()
                 )
+            rooms.voiceprints.reseal(tx, other.pk, kept.pk)
             merging.move(tx, other.pk, kept.pk, rooms.clock())
             self._remove(tx, other)
             if pin and not pins.of(tx, kept.pk):
                 rooms.answers.set_pin(tx, kept, pin)
 
-    def export(self, user_id: str) -> bytes:
-        """A zip of all that is kept about the person."""
-        return export.archive(self._rooms, self._rooms.require(user_id))
+    def export(self, user_id: str, target: str | Path | IO[bytes]) -> None:
+        """Write a zip of all that is kept about the person."""
+        export.archive(self._rooms, self._rooms.require(user_id), target)
 
     def erase(self, user_id: str) -> None:
         """Afterwards no table, file or cache holds anything of theirs."""
         user = self._rooms.find(user_id)
         if user is None:
-            self._rooms.db.scrub()  # an earlier try may have got no further than deleting
+            self._rooms.blobs.sweep(
+                self._rooms.clock()
+            )  # an earlier try may have got no further than deleting
+            self._rooms.db.scrub()
             return
-        with self._rooms.db.erase() as tx:
+        with self._rooms.erasing() as tx:
             self._remove(tx, user)
 
     def expire(self, days: float, *, really: bool = True) -> int:
@@ -120,13 +126,14 @@ class People:
         with rooms.db.read() as tx:
             unseen = users.unseen(tx, since)
         if unseen and really:
-            with rooms.db.erase() as tx:
+            with rooms.erasing() as tx:
                 for user in (unseen := users.unseen(tx, since)):
                     self._remove(tx, user)
         return len(unseen)
 
     def _remove(self, tx: Tx, user: User) -> None:
         faces.remove(tx, user.pk, self._rooms.clock())
+        media.remove_all(tx, user.pk, None)
         tokens.revoke_all(tx, user.pk)
         users.remove(tx, user.pk)
 

@@ -1,6 +1,9 @@
 """The wiring: one of each part, shared by all the use cases."""
 
+import io
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import timedelta
 from functools import cached_property
 
@@ -18,15 +21,20 @@ from laoyou.identity.keys import Keys
 from laoyou.identity.presence import Presence
 from laoyou.identity.tickets import Tickets
 from laoyou.identity.vault import Vault, has_secret
+from laoyou.identity.voiceprints import Voiceprints
 from laoyou.llm.protocol import LanguageModel
+from laoyou.media.annex import Annex
 from laoyou.memory.refresh import Refresher
 from laoyou.memory.salience import Salience
 from laoyou.models.lazy import Lazy
+from laoyou.models.picture import PictureModel
 from laoyou.models.shelf import Shelf
 from laoyou.models.text import TextModel
 from laoyou.recall import indexing
+from laoyou.recall.imagination import Imagination
 from laoyou.recall.search import Recall
 from laoyou.store import users
+from laoyou.store.blobs import Blobs
 from laoyou.store.database import Database, Tx
 
 
@@ -55,9 +63,17 @@ class Rooms:
         self.sight = Sight(self.db, self.gallery, self._shelf, settings.face_model)
         self.text_model = Lazy(self._load_text_model)
         self.salience = Salience(self.text_model)
-        self.recall = Recall(self.db, self.text_model, settings.index_mb * 2**20)
+        imagination = Lazy(lambda: Imagination(PictureModel(self._shelf), self.text_model))
+        self.recall = Recall(self.db, self.text_model, imagination, settings.index_mb * 2**20)
         self._warming = ThreadPoolExecutor(1, "laoyou-recall")
         self.refresher = Refresher(self.db, self.salience, self.recall, settings.refresh_turns, clock)
+
+        self.blobs, self.voiceprints = Blobs(self.db, self.folder.path / "media"), Voiceprints(self.vault)
+        self.annexes = {
+            name: Annex(self._shelf, settings.speech_model, is_background=name != "desk")
+            for name in ("glance", "study", "desk")
+        }
+        """One for each lane of jobs, and the desk for live requests."""
 
     def _load_text_model(self) -> TextModel:
         model = TextModel(self._shelf)
@@ -66,13 +82,37 @@ class Rooms:
 
     @cached_property
     def llm(self) -> LanguageModel | None:
+        return self._connect(self.settings.llm_model)
+
+    @cached_property
+    def vision(self) -> LanguageModel | None:
+        return self._connect(self.settings.vision_model)
+
+    def _connect(self, model: str | None) -> LanguageModel | None:
         settings = self.settings
-        if not (settings.llm_url and settings.llm_model):
+        if not (settings.llm_url and model):
             return None
         from laoyou.llm.client import OpenAIChat
 
         key = settings.llm_key.get_secret_value() if settings.llm_key else None
-        return OpenAIChat(str(settings.llm_url), settings.llm_model, key, settings.llm_seconds)
+        return OpenAIChat(str(settings.llm_url), model, key, settings.llm_seconds)
+
+    @contextmanager
+    def erasing(self, *, at_once: bool = True) -> Iterator[Tx]:
+        """An erasure that takes the files of its deleted rows with it."""
+        try:
+            with self.db.erase(at_once=at_once) as tx:
+                yield tx
+        finally:
+            self.blobs.sweep(self.clock())
+            for annex in self.annexes.values() if at_once else ():
+                annex.rest(0)  # its memory may still hold one
+
+    def voice_in(self, recording: bytes) -> bytes:
+        """Its vector. The recording is not kept."""
+        with self.blobs.arriving(io.BytesIO(recording), self.clock()) as blob:
+            vector: bytes = self.annexes["desk"].call("voice", blob.path)
+            return vector
 
     def log_in(self, tx: Tx, user: User, *, limited: bool = False) -> Login:
         """Their index loads meanwhile, so that the first question is not the slow one."""
@@ -105,6 +145,8 @@ class Rooms:
 
     def close(self) -> None:
         self._warming.shutdown(cancel_futures=True)
-        if llm := vars(self).get("llm"):
+        for annex in self.annexes.values():
+            annex.close()
+        for llm in filter(None, map(vars(self).get, ("llm", "vision"))):
             llm.close()
         self.db.close()

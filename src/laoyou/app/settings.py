@@ -1,7 +1,7 @@
 """What the operator can set, as `LAOYOU_…` variables or as keywords to `Laoyou`."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from platformdirs import user_cache_path, user_data_path
 from pydantic import DirectoryPath, Field, HttpUrl, SecretStr, ValidationError, model_validator
@@ -22,12 +22,15 @@ class Settings(BaseSettings):
     llm_model: str | None = None
     llm_key: SecretStr | None = None
     llm_seconds: float = Field(120, gt=0, le=86_400)
+    vision_model: str | None = None
     persona: str | None = None
     language: Language = "zh"
 
     face_model: str | None = None
     away_seconds: float = Field(5, gt=0, le=600)
     expire_days: float | None = Field(None, ge=1, le=36_500)
+
+    speech_model: Literal["whisper-tiny", "whisper-base", "whisper-small", "whisper-medium"] = "whisper-small"
 
     models: DirectoryPath | None = None
     cache: Path = Field(default_factory=lambda: user_cache_path("laoyou", appauthor=False) / "models")
@@ -45,6 +48,8 @@ class Settings(BaseSettings):
     def _is_whole(self) -> Self:
         if bool(self.llm_url) != bool(self.llm_model):
             raise ValueError("LAOYOU_LLM_URL and LAOYOU_LLM_MODEL go together. Set both, or neither")
+        if self.vision_model and not self.llm_url:
+            raise ValueError("LAOYOU_VISION_MODEL is a model at LAOYOU_LLM_URL. Set that too")
         if self.database_url:  # or the operator would back up a database that holds nothing
             raise ValueError("this version stores in SQLite only. Unset LAOYOU_DATABASE_URL")
         return self

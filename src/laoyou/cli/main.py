@@ -82,6 +82,16 @@ def expire(
             typer.echo(f"Erased {service.people.expire(days):,}.")
 
 
+@app.command()
+def download(data: Data = None) -> None:
+    """Fetch every model now, also those that the first picture or recording would wait for."""
+    with _reporting(), laoyou.Laoyou(data, background=False) as service:
+        service.warm_up()
+        problems = {*service.models().problems, *service.media.fetch_models()}
+        typer.echo("\n".join(problems) or f"All models are ready, in {service.settings.cache}")
+        raise typer.Exit(bool(problems))
+
+
 @faces.command()
 def calibrate(
     folder: Annotated[

@@ -35,6 +35,10 @@ class TooLarge(LaoyouError):
     code = "too_large"
 
 
+class Unsupported(LaoyouError):
+    code = "unsupported"
+
+
 class TooOften(LaoyouError):
     code = "too_often"
 

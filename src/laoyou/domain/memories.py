@@ -1,10 +1,11 @@
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
+from laoyou.domain.media import MediaKind
 from laoyou.domain.messages import Message, Role
 
-Kind = Literal["message", "fact", "summary", "document", "image", "audio", "video"]
+Kind = Literal["message", "fact", "summary", MediaKind]
 Origin = Literal["model", "sifted", "person"]
 """Written by the language model; kept word for word in its absence; or corrected by the person."""
 Ending = Literal["superseded", "refined", "corrected"]
@@ -51,6 +52,10 @@ class Memory:
     replaced_by: int | None = None
     pk: int = 0
 
+    @property
+    def is_from_a_file(self) -> bool:
+        return any(source.role == "file" for source in self.sources)
+
 
 @dataclass(frozen=True, slots=True)
 class Result:
@@ -71,6 +76,19 @@ class Result:
     """It is, or says, a fact that a later one has superseded."""
     explanation: dict[str, float]
     entry: int
+    media_id: str | None = None
+    """The file that it is from, or that a message was sent with."""
+    start: float | None = None
+    end: float | None = None
+    page: int | None = None
+    speaker: int | None = None
+    speaker_name: str | None = None
+    arousal: float | None = None
+    sentiment: float | None = None
+
+    @property
+    def is_moment(self) -> bool:
+        return self.kind in get_args(MediaKind)
 
 
 @dataclass(frozen=True, slots=True)

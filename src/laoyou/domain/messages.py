@@ -3,7 +3,9 @@ from datetime import datetime
 from enum import IntEnum
 from typing import Generic, Literal, TypeVar
 
-Role = Literal["user", "assistant", "system", "tool"]
+Sender = Literal["user", "assistant", "system", "tool"]
+Role = Literal[Sender, "file"]
+"""A file's note says what was seen and heard in it, and has its id. It goes into facts as a message does."""
 Language = Literal["zh", "en"]
 T = TypeVar("T")
 
@@ -42,6 +44,8 @@ class Message:
     """What may be remembered: the content, less what the person cleared or asked us to forget."""
     stage: Stage = Stage.NEW
     failures: int = 0
+    media_ids: tuple[str, ...] = ()
+    """The files that it was sent with. Only the person's history fills this in."""
 
 
 @dataclass(frozen=True, slots=True)

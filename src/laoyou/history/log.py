@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from laoyou.domain.errors import Invalid, TooLarge
 from laoyou.domain.limits import MESSAGES_AT_ONCE, check_label, check_text
-from laoyou.domain.messages import Message, NewMessage, Role, Stage
+from laoyou.domain.messages import Message, NewMessage, Sender, Stage
 from laoyou.domain.people import Bond
 from laoyou.store import messages
 from laoyou.store.database import Tx
@@ -21,8 +21,8 @@ def check(new: Sequence[NewMessage]) -> None:
         raise TooLarge(f"messages has {len(new):,} items. Send at most {MESSAGES_AT_ONCE:,} at once.")
     for number, message in enumerate(new):
         field = f"messages.{number}"
-        if message.role not in get_args(Role):
-            raise Invalid(f"{field}.role must be one of {', '.join(get_args(Role))}.")
+        if message.role not in get_args(Sender):
+            raise Invalid(f"{field}.role must be one of {', '.join(get_args(Sender))}.")
         check_text(f"{field}.content", message.content, blank=True)  # as a reply that only called a tool is
         for name in ("id", "name", "conversation_id"):
             if (label := getattr(message, name)) is not None:
@@ -49,7 +49,9 @@ def stamp(tx: Tx, bond: Bond, new: Sequence[NewMessage], now: datetime, *, memor
                 at=at,
                 content=message.content,
                 text=text,
-                stage=Stage.NEW if text and message.role in ("user", "assistant") else Stage.EXTRACTED,
+                stage=Stage.NEW
+                if text and message.role in ("user", "assistant", "file")
+                else Stage.EXTRACTED,
             )
         )
     return stamped

@@ -4,17 +4,14 @@ import io
 from dataclasses import dataclass
 
 import numpy as np
-from pi_heif import register_heif_opener
 from PIL import Image, ImageOps
 
 from laoyou.domain.errors import Invalid, TooLarge
 from laoyou.domain.faces import Box
 from laoyou.domain.limits import FRAME_BYTES, FRAME_PIXELS
+from laoyou.models.decoding import FAULTS, FORMATS
 from laoyou.models.faces import Pixels
 
-register_heif_opener()
-
-FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "BMP", "GIF")
 SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".bmp", ".gif")
 LONGEST_SIDE = 1280
 SHORTEST_SIDE = 16
@@ -45,7 +42,7 @@ def decode(data: bytes) -> Frame:
             pixels = np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB"))
     except Image.DecompressionBombError:
         raise TooLarge(_TOO_MANY_PIXELS) from None
-    except (OSError, ValueError, EOFError, SyntaxError, RuntimeError):
+    except FAULTS:
         raise Invalid(
             f"The frame is not a picture, or is cut off. Send one of {', '.join(FORMATS)}.", code="bad_frame"
         ) from None

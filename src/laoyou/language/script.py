@@ -30,7 +30,10 @@ def _simplifier() -> OpenCC:
 
 def fold(text: str) -> str:
     """Lower case, half width, straight apostrophes and Simplified characters."""
-    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    return simplified(unicodedata.normalize("NFKC", text).casefold().replace("’", "'"))
+
+
+def simplified(text: str) -> str:
     return str(_simplifier().convert(text)) if _HAN.search(text) else text
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import time
+from base64 import b64encode
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import contextmanager
 from http import HTTPStatus
@@ -117,7 +118,7 @@ class OpenAIChat:
     def _request(self, lines: Sequence[Line]) -> dict[str, Any]:
         return {
             "model": self._model,
-            "messages": [{"role": line.role, "content": line.text} for line in lines],
+            "messages": [{"role": line.role, "content": _content(line)} for line in lines],
         }
 
     @contextmanager
@@ -149,6 +150,12 @@ class OpenAIChat:
 
     def close(self) -> None:
         self._sync.close()
+
+
+def _content(line: Line) -> str | list[dict[str, Any]]:
+    urls = (f"data:image/jpeg;base64,{b64encode(picture).decode()}" for picture in line.pictures)
+    parts = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
+    return [*parts, {"type": "text", "text": line.text}] if parts else line.text
 
 
 def _check_ending(reason: str | None) -> None:

@@ -12,6 +12,8 @@ from laoyou.domain.messages import Role
 class Line:
     role: Role
     text: str
+    pictures: tuple[bytes, ...] = ()
+    """As JPEG, for a vision model."""
 
 
 @dataclass(frozen=True, slots=True)

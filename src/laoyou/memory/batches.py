@@ -28,9 +28,10 @@ def in_batches(waiting: Sequence[Unread], turns: int) -> Iterator[list[int]]:
         batch: list[int] = []
         count = 0
         for message in group:
-            if message.is_turn and count == size:
+            counts = message.is_turn or message.is_file
+            if counts and count == size:
                 yield batch
                 batch, count = [], 0
             batch.append(message.pk)
-            count += message.is_turn
+            count += counts
         yield batch

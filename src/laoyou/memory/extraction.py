@@ -40,7 +40,7 @@ class Proposal:
 
 
 def is_worth_asking(batch: Sequence[Message]) -> bool:
-    return any(message.role == "user" or claims.is_promise(message.text) for message in batch)
+    return any(message.role != "assistant" or claims.is_promise(message.text) for message in batch)
 
 
 def requests(
@@ -53,11 +53,12 @@ def requests(
         context["known"] = {f"{KNOWN}{number}": fact.text for number, fact in enumerate(known, 1)}
     if before and before.role == "assistant" and claims.is_question(before.text):
         context["context"] = _gist(before.text)
-    texts = [message.text if message.role == "user" else _gist(message.text) for message in batch]
+    texts = [_gist(message.text) if message.role == "assistant" else message.text for message in batch]
+    rules = ["extract", *(["extract_file"] if any(message.role == "file" for message in batch) else [])]
     for portion in portions(texts):
         said = [{"n": number + 1, batch[number].role: text} for number, text in portion]
         material = json.dumps({**context, "messages": said}, ensure_ascii=False, separators=(",", ":"))
-        yield [Line("system", prompt("extract", language)), Line("user", material)]
+        yield [Line("system", "\n".join(prompt(name, language) for name in rules)), Line("user", material)]
 
 
 def _gist(reply: str) -> str:

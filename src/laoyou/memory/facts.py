@@ -1,6 +1,7 @@
 """Facts as they are made, from a model's proposals or from the sentences themselves."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from uuid import uuid4
 
 from laoyou.domain.memories import Memory, Origin, Source
@@ -13,6 +14,9 @@ from laoyou.memory.keeping import Draft
 from laoyou.memory.prompts import phrase
 from laoyou.memory.salience import Salience, Worth, is_vital
 
+OF_A_FILE = 0.6
+"""The most importance that it can have."""
+
 
 def sifted(batch: Sequence[Message], salience: Salience) -> list[Memory]:
     """The sentences that matter, word for word: the person's news, and the avatar's promises."""
@@ -21,7 +25,7 @@ def sifted(batch: Sequence[Message], salience: Salience) -> list[Memory]:
         for message in batch
         for sentence in claims.assertions(message.text)
         if essence(sentence) and not claims.only_asks(sentence)
-        if message.role == "user" or claims.is_promise(sentence)
+        if message.role == "user" or (message.role == "assistant" and claims.is_promise(sentence))
     ]
     facts = []
     for (message, sentence), worth in zip(said, salience.judge([s for _, s in said]), strict=True):
@@ -56,9 +60,16 @@ def grounded(proposal: Proposal, evidence: Evidence, salience: Salience) -> Draf
         is_open = worth is Worth.OPEN if is_open is None else is_open
     importance = Worth.VITAL.importance if is_vital(proposal.text) else importance
     said = next(message for message in evidence.heard if message.pk == sources[-1].message)
-    fact = timing.placed(_fact(proposal.text, "model", said, sources, importance, is_open), evidence.heard)
-    if fact is None:
+    fact = _fact(proposal.text, "model", said, sources, importance, is_open)
+    if fact.is_from_a_file:  # anyone may have written or said it, so it is marked, and replaces nothing
+        text = fact.text + phrase("from_file", language_of([fact.text]))
+        marked = timing.placed(
+            replace(fact, text=text, importance=min(importance, OF_A_FILE)), evidence.heard
+        )
+        return Draft(marked) if marked else None
+    if (placed := timing.placed(fact, evidence.heard)) is None:
         return None
+    fact = placed
     effects = ((old.pk, revision.effect(fact, old, salience.likeness)) for old in proposal.replaces)
     return Draft(fact, tuple((pk, effect) for pk, effect in effects if effect))
 

@@ -6,8 +6,10 @@ The person's history still shows a struck sentence. No prompt, extraction, summa
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from uuid import uuid4
 
+from laoyou.domain.media import Media, Moment
 from laoyou.domain.memories import Memory
 from laoyou.domain.messages import Message, Stage
 from laoyou.domain.people import Bond
@@ -21,7 +23,7 @@ from laoyou.memory.keeping import digest
 from laoyou.memory.prompts import unquoted
 from laoyou.memory.wishes import Wish
 from laoyou.recall.search import Recall
-from laoyou.store import entries, memories, messages, progress, users
+from laoyou.store import entries, media, memories, messages, moments, progress, users
 from laoyou.store.database import Tx
 
 SAYS_IT = 0.75
@@ -70,7 +72,7 @@ class Forgetting:
         topic = topics.of(text, fact.at.date())
         values |= {"text": text, "digest": digest(text), "topic": topic and topic.name, "origin": "person"}
         memories.amend(tx, user, [fact.pk], **values)
-        entries.reread(tx, user, entries.of_memory(user, fact.pk))
+        entries.reread_memory(tx, user, fact.pk)
         was = replace(fact, id=uuid4().hex, until=now, ending="corrected", replaced_by=fact.pk)
         memories.add(tx, user, replace(was, sources=(), pinned=False))
         for version in [*wordings, fact]:
@@ -85,6 +87,43 @@ class Forgetting:
         memories.uncite(tx, user, derived, [message.pk])
         messages.remove(tx, user, message)
 
+    def file(self, file: Media) -> None:
+        """Delete it, with all that was made of it, and the words that came with its upload."""
+        tx, user = self._tx, self._bond.user
+        said = messages.by_pks(tx, moments.linked(tx, file))
+        self.conceal(file)
+        for message in [*filter(None, [messages.by_id(tx, user, file.id)]), *said]:
+            if message.id.startswith(file.id):
+                self.message(message)
+        media.remove(tx, file)
+
+    def conceal(self, file: Media) -> None:
+        """With the facts drawn from it, and what the avatar said of it."""
+        tx, user = self._tx, self._bond.user
+        media.conceal(tx, file)
+        if (note := messages.by_id(tx, user, file.id)) is None:
+            return
+        memories.remove(tx, user, [m for m in memories.citing(tx, [note.pk]) if m.origin != "person"])
+        self._strike(note.pk, lambda _: True)
+        for message in messages.by_pks(tx, moments.linked(tx, file)):
+            self._strike_echoes(message, telling(note.content))
+
+    def moments(self, struck: Sequence[Moment]) -> None:
+        """With the lines of their files' notes that repeat them. Of a picture, nothing stays."""
+        tx = self._tx
+        for file in filter(None, (media.by_pk(tx, pk) for pk in {moment.media for moment in struck})):
+            own = [moment for moment in struck if moment.media == file.pk]
+            if file.kind == "image":
+                self.conceal(file)
+                continue
+            moments.strike(tx, self._bond.user, own)
+            summaries = [
+                moment for moment in moments.of(tx, file) if moment.track == "summary" and moment.is_described
+            ]
+            gone = [essence(s) for moment in [*own, *summaries] for s in sentences(moment.text) if essence(s)]
+            if note := messages.by_id(tx, self._bond.user, file.id):
+                self._strike(note.pk, partial(_holds_any, gone))
+
     def grant(self, wish: Wish, said: Message) -> bool:
         """Whether there was anything to forget."""
         self._strike(said.pk, lambda sentence: sentence == wish.sentence)  # it may name the secret
@@ -94,7 +133,11 @@ class Forgetting:
             self._turn(said)
             return True
         turn = messages.previous_turn(self._tx, self._bond, said)
-        if turn and said.at - turn.at <= CONVERSATION_GAP and _tells(turn):
+        if (
+            turn
+            and said.at - turn.at <= CONVERSATION_GAP
+            and (_tells(turn) or messages.sent_with(self._tx, [turn.pk]))
+        ):
             self._turn(turn)
             return True
         reply = messages.previous(self._tx, self._bond, said)
@@ -115,6 +158,9 @@ class Forgetting:
         reply = messages.following(self._tx, self._bond, turn)
         for fact in facts:
             self.memory(fact)
+        for media_id in messages.sent_with(self._tx, [turn.pk]).get(turn.pk, ()):
+            if file := media.by_id(self._tx, media_id):
+                self.conceal(file)
         for pk in [turn.pk, *([reply.pk] if reply and reply.role == "assistant" else [])]:
             self._strike(pk, lambda _: True)
         for sentence in sentences(turn.text):
@@ -140,7 +186,7 @@ class Forgetting:
             return share(wanted, words_in(sentence)) >= SAYS_IT or bool(topic and topic.name in named)
 
         struck = [self._strike(m.pk, says_it) for m in spoken if (m.at, m.pk) < (said.at, said.pk)]
-        return bool(facts) or any(struck)
+        return any([self._in_files(wanted), *facts, *struck])
 
     def _versions(self, memory: Memory) -> list[Memory]:
         while memory.ending == "refined" and memory.replaced_by:
@@ -157,7 +203,23 @@ class Forgetting:
         if memory.kind == "fact":
             for source in memory.sources:
                 self._strike(source.message, set(source.quote.split("\n")).__contains__)
+                if source.role == "file":
+                    self._lines_of_note(source.message_id, source.quote)
             self._repeats(memory.text)
+
+    def _lines_of_note(self, media_id: str, quote: str) -> None:
+        file = media.by_id(self._tx, media_id)
+        lines = [words for line in quote.split("\n") if (words := telling(line))]
+        made = moments.of(self._tx, file) if file else []
+        self.moments(
+            [m for m in made if any(_same(telling(s), line) for s in sentences(m.text) for line in lines)]
+        )
+
+    def _in_files(self, wanted: frozenset[str]) -> bool:
+        found = moments.by_pks(self._tx, self._found(wanted, 1 / 3)[2])
+        struck = [moment for moment in found if share(wanted, words_in(moment.text)) >= SAYS_IT]
+        self.moments(struck)
+        return bool(struck)
 
     def _repeats(self, text: str) -> None:
         """The same thing said at other times, by either of them."""
@@ -171,6 +233,8 @@ class Forgetting:
                 return share(wanted, words_in(sentence)) >= SAYS_IT and (is_mostly_it or not is_wary)
 
             self._strike(message.pk, says_it)
+        if len(wanted) >= DISTINCT_WORDS:
+            self._in_files(wanted)
         # A fact in other words that has just lost all its sentences said the same.
         alike = memories.by_pks(
             self._tx, [f.pk for f in facts if _words(f.text) == wanted and f.origin == "model"]
@@ -179,10 +243,12 @@ class Forgetting:
 
     def _holding(self, words: frozenset[str], least: float = 1 / 3) -> tuple[list[Message], list[Memory]]:
         """Candidates, to be read: the index has 我妈 and 六十二 as they were said."""
-        found = self._recall.holding(self._bond, words, least) if words else []
-        said = {entries.source_of(entry) for entry in found if entries.is_message(entry)}
-        kept = memories.by_pks(self._tx, [entries.source_of(e) for e in found if not entries.is_message(e)])
-        return messages.by_pks(self._tx, said | {*self._fresh}), [m for m in kept if m.kind == "fact"]
+        said, kept, _ = self._found(words, least)
+        facts = [memory for memory in memories.by_pks(self._tx, kept) if memory.kind == "fact"]
+        return messages.by_pks(self._tx, {*said, *self._fresh}), facts
+
+    def _found(self, words: frozenset[str], least: float) -> list[list[int]]:
+        return entries.by_source(self._recall.holding(self._bond, words, least) if words else [])
 
     def _strike(self, pk: int, is_struck: Callable[[str], bool]) -> bool:
         """The sentences of a message, and those of the reply that echo them."""
@@ -194,11 +260,13 @@ class Forgetting:
         messages.leave(tx, user, message, "\n".join(s for s in sentences(message.text) if s not in struck))
         for memory in memories.citing(tx, [pk]):
             self._unquote(memory, pk, struck)
-        reply = messages.following(tx, self._bond, message)
-        if reply and (message.role, reply.role) == ("user", "assistant"):
-            words = telling(" ".join(struck))
-            self._strike(reply.pk, lambda sentence: _echoes(sentence, words))
+        self._strike_echoes(message, telling(" ".join(struck)))
         return True
+
+    def _strike_echoes(self, message: Message, words: frozenset[str]) -> None:
+        reply = messages.following(self._tx, self._bond, message)
+        if reply and (message.role, reply.role) == ("user", "assistant"):
+            self._strike(reply.pk, lambda sentence: _echoes(sentence, words))
 
     def _unquote(self, memory: Memory, message: int, struck: Collection[str]) -> None:
         """Another fact from the same sentence stays, in its own words."""
@@ -213,6 +281,15 @@ class Forgetting:
 def _tells(turn: Message) -> bool:
     said: Sequence[str] = sentences(turn.content)
     return any(len(essence(sentence)) > 3 and not claims.only_asks(sentence) for sentence in said)
+
+
+def _holds_any(essences: Collection[str], sentence: str) -> bool:
+    line = essence(sentence)
+    return any(each in line for each in essences)
+
+
+def _same(one: frozenset[str], other: frozenset[str]) -> bool:
+    return max(share(one, other), share(other, one)) >= SAYS_IT
 
 
 def _echoes(sentence: str, words: frozenset[str]) -> bool:

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import get_args
 
 from laoyou.domain.memories import Source
-from laoyou.domain.messages import Message
+from laoyou.domain.messages import Language, Message
 from laoyou.language import kin
 from laoyou.language.numerals import in_digits
 from laoyou.language.script import HAN, fold
 from laoyou.language.sentences import clauses, sentences
 from laoyou.language.terms import terms
 from laoyou.memory import claims
+from laoyou.memory.prompts import phrase
 
 ENOUGH = 0.6
 """The share of a fact's telling words that its sources must hold (`benchmarks/judgement.py`)."""
@@ -79,6 +81,8 @@ class Evidence:
 
     def __init__(self, batch: Sequence[Message], before: Message | None, name: str | None) -> None:
         self._given = telling(" ".join(filter(None, {name, *(message.name for message in batch)})))
+        if any(message.role == "file" for message in batch):
+            self._given |= telling(" ".join(phrase("file_words", each) for each in get_args(Language)))
         self.heard = [*filter(None, [before]), *batch]
         self._words = telling(" ".join(message.text for message in batch))
         self._statements: list[_Statement] = []
@@ -100,9 +104,13 @@ class Evidence:
         wanted = self._wanted(fact)
         wanted = wanted - (telling(" ".join(extends)) - self._words) or wanted
         role = "assistant" if _OWN_PROMISE.match(fold(fact)) else "user"
-        found = self._cover(fact, wanted, role, cited)
+        found = self._cover(fact, wanted, [role], cited)
         if not found and role == "assistant":  # small models also write the user's words in the first person
-            found = self._cover(fact, wanted, "user", cited)
+            found = self._cover(fact, wanted, ["user"], cited)
+        # What a file adds is cited, even where the person's own words would do for most of the fact.
+        missing = wanted.difference(*(statement.words for statement in found))
+        if any(missing & s.words for s in self._statements if s.message.role == "file"):
+            found = self._cover(fact, wanted, ["user", "file"], cited) or found
         quotes: dict[Message, list[str]] = {}
         for statement in sorted(found, key=self._statements.index):
             quotes.setdefault(statement.message, []).append(statement.quote)
@@ -119,13 +127,13 @@ class Evidence:
         return words - self._given or words or words_in(text)
 
     def _cover(
-        self, fact: str, wanted: frozenset[str], role: str, cited: Sequence[Message]
+        self, fact: str, wanted: frozenset[str], roles: Sequence[str], cited: Sequence[Message]
     ) -> list[_Statement]:
         """Take the sentence that explains most of the fact, then the one that explains most of the rest."""
         spoken = [
             s
             for s in self._statements
-            if s.message.role == role and not _denies(s.quote, fact) and not _is_of_another(s.quote, fact)
+            if s.message.role in roles and not _denies(s.quote, fact) and not _is_of_another(s.quote, fact)
         ]
         found: list[_Statement] = []
         missing = wanted
@@ -146,7 +154,11 @@ class Evidence:
 
 def _asked(previous: Message | None, message: Message) -> frozenset[str]:
     """“Lily” means little without “What is her name?”, and “Will do” without the request."""
-    if previous is None or previous.role == message.role or _NO.match(fold(message.text)):
+    if (
+        previous is None
+        or {previous.role, message.role} != {"user", "assistant"}
+        or _NO.match(fold(message.text))
+    ):
         return frozenset()
     said = sentences(previous.text)
     return words_in(" ".join(said if message.role == "assistant" else filter(claims.is_question, said)))

@@ -31,7 +31,7 @@ def keep(tx: Tx, bond: Bond, drafts: Sequence[Draft]) -> None:
 
 def _keep(tx: Tx, bond: Bond, fact: Memory, effects: dict[int, Effect]) -> None:
     olds = [old for old in memories.by_pks(tx, effects) if not old.until] if effects else []
-    topic = topics.of(fact.text, fact.at.date())
+    topic = None if fact.is_from_a_file else topics.of(fact.text, fact.at.date())
     if topic:
         for other in memories.on_topic(tx, bond, topic.name):
             theirs = topics.of(other.text, other.at.date())

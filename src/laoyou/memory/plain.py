@@ -1,9 +1,9 @@
 """What the digital human says when no language model is connected: only what it was told."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
-from laoyou.domain.memories import Memory
+from laoyou.domain.memories import Memory, Result
 from laoyou.domain.messages import Language
 from laoyou.language.script import essence, one_line
 from laoyou.language.spans import span
@@ -42,18 +42,38 @@ def greeting(scene: Scene, away: timedelta | None, ask: Sequence[Memory]) -> str
     for fact in sorted(ask, key=lambda fact: fact.open):  # a question comes last
         is_promise = bool(fact.sources) and fact.sources[-1].role == "assistant"
         key = "ask_promise" if is_promise else "ask_open" if fact.open else "ask_other"
-        quote = fact.sources[-1].quote if fact.sources and fact.origin != "person" else ""
+        is_quoted = fact.sources and fact.origin != "person" and not fact.is_from_a_file
+        quote = fact.sources[-1].quote if is_quoted else ""
         parts.append(phrase(key, language, quote=_trimmed(quote or fact.text)))
     return _joined(parts, language)
 
 
-def reply(message: str, worth: Worth, recalled: Sequence[str], language: Language) -> str:
-    if claims.is_question(message) and recalled:
-        said = {essence(_trimmed(text)): _trimmed(text) for text in recalled}
-        quotes = phrase("and", language).join(
-            phrase("quote", language, quote=q) for q in list(said.values())[:2]
-        )
-        return _joined([phrase("recalled", language, quotes=quotes)], language)
+def _quoting(key: str, texts: Sequence[str], language: Language) -> list[str]:
+    quotes = phrase("and", language).join(phrase("quote", language, quote=_trimmed(text)) for text in texts)
+    return [phrase(key, language, quotes=quotes)] if texts else []
+
+
+def shown(about: Sequence[str], language: Language) -> str:
+    """To a message that came with files."""
+    return _joined(_quoting("i_see", about, language) or [phrase("noted", language)], language)
+
+
+def answer(told: Sequence[tuple[Result, str]], language: Language) -> str:
+    said, in_files = ([text for r, text in told if r.is_moment == wanted] for wanted in (False, True))
+    return _joined(
+        [*_quoting("recalled", said, language), *_quoting("found_in_file", in_files, language)], language
+    )
+
+
+def quotable(told: Iterable[tuple[Result, str]]) -> list[tuple[Result, str]]:
+    distinct: dict[str, tuple[Result, str]] = {}
+    for result, text in told:
+        if result.kind != "summary":
+            distinct.setdefault(essence(_trimmed(text)), (result, text))
+    return list(distinct.values())[:2]
+
+
+def reply(message: str, worth: Worth, language: Language) -> str:
     key = "unknown" if claims.is_question(message) else "listening"
     return _joined(
         [phrase(key if worth is Worth.CHATTER or claims.only_asks(message) else "noted", language)], language

@@ -9,7 +9,7 @@ from laoyou.language.dates import mentioned
 from laoyou.language.script import essence, language_of, one_line
 from laoyou.language.sentences import sentences
 from laoyou.language.terms import clip, terms, tokens_in
-from laoyou.memory import claims, timing
+from laoyou.memory import claims, shown, timing
 from laoyou.memory.block import Block
 from laoyou.memory.prompts import phrase, unquoted
 from laoyou.recall.search import Found
@@ -33,7 +33,7 @@ def worth_telling(found: Found, said: str = "") -> Iterator[tuple[Result, str]]:
             continue
         if result.role == "assistant" and not question.about_the_avatar:
             continue  # what it once guessed about the person must not come back as a memory
-        text = _excerpt(result.text, question.topic, said) if result.role else result.text
+        text = _excerpt(result.text, question.topic, said) if result.role or result.is_moment else result.text
         gist = essence(unquoted(timing.bare(text)))
         if gist not in said:
             said = f"{said} {gist}"
@@ -78,6 +78,8 @@ def _line(result: Result, text: str, language: Language) -> str:
     if result.role:
         text = timing.glossed(text, mentioned(text, result.at.date()))
         text = phrase(f"{result.role}_said", language, quote=text)
+    if result.is_moment:
+        text = shown.cited(result, text, language)
     return phrase(
         "recalled_past" if result.outdated else "recalled_line", language, date=result.at.date(), text=text
     )

@@ -14,14 +14,15 @@ def unit(vectors: Vector) -> Vector:
 
 
 class Network:
-    """An ONNX model with one input, run on the caller's thread: requests share the cores between them."""
+    """An ONNX model with one input. By default it runs on the caller's thread: requests share the cores."""
 
-    def __init__(self, path: Path, entries: dict[str, str] | None = None) -> None:
+    def __init__(self, path: Path, entries: dict[str, str] | None = None, threads: int = 1) -> None:
         import onnxruntime
         from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidGraph, InvalidProtobuf
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
+        options.intra_op_num_threads = threads
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.log_severity_level = 3
         for name, value in (entries or {}).items():
             options.add_session_config_entry(name, value)

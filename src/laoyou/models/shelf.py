@@ -1,6 +1,6 @@
 """Where model files lie: the operator's folder first, then the user's cache, which the hub fills."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,14 +22,27 @@ class Shelf:
 
         return self.obtain(file.name, make)
 
+    def converted(self, name: str, sources: Sequence[ModelFile], convert: Callable[..., None]) -> Path:
+        """The folder that `convert(folder, *sources)` fills. The far larger downloads are not kept."""
+
+        def make(target: Path) -> None:
+            files, partial = [self.fetch(source) for source in sources], target.with_name(f"{name}.part")
+            partial.mkdir(exist_ok=True)
+            convert(partial, *files)
+            partial.replace(target)
+            for source in sources:
+                (self.cache / source.name).unlink(missing_ok=True)
+
+        return self.obtain(name, make)
+
     def obtain(self, name: str, make: Callable[[Path], None]) -> Path:
-        """The file of this name. If there is none, `make` writes it, in one process at a time."""
-        if self.folder and (self.folder / name).is_file():
+        """The file or folder of this name. If there is none, `make` writes it, in one process at a time."""
+        if self.folder and (self.folder / name).exists():
             return self.folder / name
         path = self.cache / name
-        if not path.is_file():
+        if not path.exists():
             self.cache.mkdir(parents=True, exist_ok=True)
             with FileLock(self.cache / f"{name}.lock"):
-                if not path.is_file():
+                if not path.exists():
                     make(path)
         return path

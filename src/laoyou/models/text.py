@@ -20,16 +20,16 @@ class TextModel:
     width = 384
 
     def __init__(self, shelf: Shelf) -> None:
-        def convert(target: Path) -> None:
-            from laoyou.models import convert  # needs the onnx package, which nothing else loads
+        def convert(folder: Path, weights: Path) -> None:
+            from laoyou.models.convert import granite  # needs the onnx package, which nothing else loads
 
-            write = convert.write_words if target.suffix == ".npy" else convert.write_encoder
-            write(shelf.fetch(TEXT_WEIGHTS), target)
+            granite.write(weights, folder)
 
         # The `tokenizers` package gives the same pieces, in four times the memory.
         self._pieces = SentencePieceProcessor(model_proto=shelf.fetch(TEXT_VOCABULARY).read_bytes())
-        self._words = np.asarray(np.load(shelf.obtain(f"{self.name}.words.npy", convert), mmap_mode="r"))
-        self._encoder = Network(shelf.obtain(f"{self.name}.int8.onnx", convert))
+        folder = shelf.converted(self.name, [TEXT_WEIGHTS], convert)
+        self._words = np.asarray(np.load(folder / "words.npy", mmap_mode="r"))
+        self._encoder = Network(folder / "encoder.onnx")
 
     def pieces(self, text: str) -> list[int]:
         """XLM-R numbers its pieces one above SentencePiece, and moves "unknown" from 0 to 3."""

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import date
 from typing import Any, get_args
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from laoyou.domain.memories import Kind
 from laoyou.domain.messages import Role
 from laoyou.models.network import Vector, unit
+from laoyou.models.picture import PictureModel
 from laoyou.models.text import TextModel
 from laoyou.recall import reading
 from laoyou.recall.postings import Postings, Rows
@@ -25,16 +26,14 @@ _EPOCH = date(1970, 1, 1)
 _ROW_BYTES = 500
 """What Python's own objects take for a row."""
 _COLUMNS = {
-    **dict.fromkeys(["pk", "at", "used_at", "successor"], np.int64),
-    **dict.fromkeys(["avatar", "conversation", "speaker", "kind", "offset", "uses", "length"], np.int32),
-    **dict.fromkeys(["live", "shown", "outdated", "has_meaning"], np.bool_),
+    **dict.fromkeys(["pk", "at", "used_at", "successor", "media"], np.int64),
+    **dict.fromkeys(
+        ["avatar", "conversation", "speaker", "kind", "offset", "uses", "length", "picture"], np.int32
+    ),
+    **dict.fromkeys(["live", "shown", "outdated", "has_meaning", "is_heard", "is_bare"], np.bool_),
     "importance": np.float32,
     "traits": TRAITS,
 }
-
-
-def day_said(entry: Entry) -> date:
-    return _EPOCH + timedelta(microseconds=entry.at, seconds=entry.utc_offset)
 
 
 class Index:
@@ -56,6 +55,8 @@ class Index:
         self._reading_bytes = 0
         self._columns = {name: np.zeros(0, kind) for name, kind in _COLUMNS.items()}
         self._matrix: Vector = np.zeros((0, TextModel.width), np.float32)
+        self._pictures: Vector = np.zeros((0, PictureModel.width), np.float32)
+        self._picture_of: dict[int, int] = {}
         self._sum = np.zeros(TextModel.width)
         self._centred_at = 0
         self.centre: Vector = np.zeros(TextModel.width, np.float32)
@@ -73,6 +74,11 @@ class Index:
     @property
     def matrix(self) -> Vector:
         return self._matrix[: len(self)]
+
+    @property
+    def pictures(self) -> Vector:
+        """The column `picture` has each row's place among them, or -1."""
+        return self._pictures[: len(self._picture_of)]
 
     def sync(self, tx: Tx) -> None:
         """Take in what has changed since the last time, whichever process wrote it."""
@@ -111,12 +117,26 @@ class Index:
             "used_at": [e.used_at for e in batch],
             "length": [len(r.terms) // 4 for r in readings],
             "traits": np.frombuffer(b"".join(r.traits for r in readings), TRAITS),
+            "media": [e.media for e in batch],
+            "picture": [self._place_picture(e) if e.picture else -1 for e in batch],
+            "is_heard": [e.track == "speech" for e in batch],
+            # Its text is only its tags.
+            "is_bare": [e.picture_model == PictureModel.name and not e.is_described for e in batch],
             "live": True,
             "shown": [e.shown for e in batch],
         }
         for name, column in values.items():
             self._columns[name][rows] = column
         self.learn(rows, readings)
+
+    def _place_picture(self, entry: Entry) -> int:
+        if entry.picture_model != PictureModel.name:
+            return -1
+        place = self._picture_of.setdefault(entry.pk, len(self._picture_of))
+        if place == len(self._pictures):
+            self._pictures = _widened(self._pictures, place + 4)
+        self._pictures[place] = np.frombuffer(entry.picture or b"", np.float16)
+        return place
 
     def _reading(self, entry: Entry, row: int) -> Reading:
         """A message that the background has not reached is read here, so that it is found at once."""
@@ -126,7 +146,7 @@ class Index:
             return self.readings[row]
         if entry.text is None:
             return Reading(entry.terms, entry.traits)
-        return reading.read(entry.text, day_said(entry), None)
+        return reading.read(entry, None)
 
     def learn(self, rows: Rows, readings: Sequence[Reading]) -> None:
         for row, new in zip(rows.tolist(), readings, strict=True):
@@ -154,19 +174,14 @@ class Index:
     def _reserve(self, count: int) -> None:
         if count <= len(self._matrix):
             return
-
-        def widened(array: NDArray[Any]) -> NDArray[Any]:
-            wider = np.zeros((count + count // 4, *array.shape[1:]), array.dtype)
-            wider[: len(array)] = array
-            return wider
-
-        self._columns = {name: widened(column) for name, column in self._columns.items()}
-        self._matrix, self.radii = widened(self._matrix), widened(self.radii)
+        self._columns = {name: _widened(column, count) for name, column in self._columns.items()}
+        self._matrix, self.radii = _widened(self._matrix, count), _widened(self.radii, count)
 
     def _arrange(self) -> None:
-        """Link each message to those beside it in its conversation. The row past the last stands for none."""
+        """Link each message, sentence or passage to those beside it. The row past the last means none."""
         count, conversation = len(self), self["conversation"]
-        said = np.flatnonzero(self["live"] & (self["kind"] == KINDS.index("message")))
+        in_turn = (self["kind"] == KINDS.index("message")) | ((self["media"] > 0) & (self["picture"] < 0))
+        said = np.flatnonzero(self["live"] & in_turn)
         said = said[np.lexsort((self["pk"][said], self["at"][said], conversation[said]))]
         together = conversation[said[1:]] == conversation[said[:-1]]
         earlier, later = said[:-1][together], said[1:][together]
@@ -174,7 +189,14 @@ class Index:
         self.before[later], self.after[earlier] = earlier, later
         self.days = (self["at"] + self["offset"].astype(np.int64) * 10**6) // DAY + _EPOCH.toordinal()
         """The day on which each was said, in the speaker's time zone, as an ordinal."""
-        self.size = self._matrix.nbytes + self._reading_bytes + self.postings.size + count * _ROW_BYTES
+        vectors = self._matrix.nbytes + self._pictures.nbytes
+        self.size = vectors + self._reading_bytes + self.postings.size + count * _ROW_BYTES
+
+
+def _widened(array: NDArray[Any], count: int) -> NDArray[Any]:
+    wider = np.zeros((count + count // 4, *array.shape[1:]), array.dtype)
+    wider[: len(array)] = array
+    return wider
 
 
 def _bytes_in(made: Reading) -> int:

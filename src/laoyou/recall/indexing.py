@@ -5,7 +5,6 @@ from datetime import datetime
 
 from laoyou.models.text import TextModel
 from laoyou.recall import reading
-from laoyou.recall.index import day_said
 from laoyou.store import entries, jobs, users
 from laoyou.store.database import Database
 
@@ -21,7 +20,7 @@ def read_some(db: Database, user: int, model: TextModel | None, now: datetime) -
         forgettings = users.forgettings(tx, user)
     readings, deadline = {}, time.monotonic() + SECONDS
     for entry in waiting:
-        readings[entry.pk] = reading.read(entry.text or "", day_said(entry), model)
+        readings[entry.pk] = reading.read(entry, model)
         if time.monotonic() > deadline:
             break
     with db.write() as tx:

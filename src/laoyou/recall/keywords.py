@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from laoyou.language.pinyin import sounds
 from laoyou.language.terms import terms
 from laoyou.models.network import Vector
 from laoyou.recall.index import Index
@@ -43,6 +44,18 @@ def _tally(term: Rows, row: Rows, count: int) -> tuple[Rows, Rows, Vector]:
     return pairs // count, pairs % count, times.astype(np.float32)
 
 
+def _by_sound(index: Index, topic: str) -> Vector:
+    """The share of a Chinese query that each spoken sentence sounds like."""
+    count = len(index)
+    wanted = np.unique(numbered(sounds(topic[:MOST_TERMS]) if index["is_heard"].any() else ()))
+    if not len(wanted):
+        return np.zeros(count, np.float32)
+    hits = index.postings.find(wanted)
+    term, row, _ = _tally(hits.term, hits.row, count)
+    weights = rarity(np.maximum(np.bincount(term, minlength=len(wanted)), 1), count)
+    return np.bincount(row, weights[term] / weights.sum(), count).astype(np.float32)
+
+
 class Keywords:
     """How the terms of one query fall among the entries."""
 
@@ -63,6 +76,11 @@ class Keywords:
             self._weights.sum() + unknown * np.log1p(count / 1.5) + 1e-9
         )
         """The share of the query that any entry holds."""
+        self.covered = (np.bincount(self._row, self._shares[self._term], count) * self.known_share).astype(
+            np.float32
+        )
+        """The share of the query that an entry holds."""
+        self.by_sound = _by_sound(index, topic)
         is_rare = np.bincount(self._term, minlength=len(wanted))[self._term] <= RARE
         rare = np.bincount(self._row[is_rare], self._shares[self._term[is_rare]], count)
         self.rare = rare.astype(np.float32)

@@ -48,6 +48,7 @@ MOST_VERSIONS, ONE_CLAIM_TERMS = 20, 24
 
 NEAR = 0.745
 """The cosine from which an entry is relevant, set with its helpers on `benchmarks/judgement.py`."""
+NEAR_STEP, LEAST_MARGIN = 0.1, -2.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +56,8 @@ class Ranked:
     row: int
     parts: dict[str, float]
     relevant: bool
+    margin: float = 0
+    """Steps past the point from which it is relevant. Unlike the score, it means the same in every search."""
 
     @property
     def score(self) -> float:
@@ -68,14 +71,17 @@ def rank(
     parts: dict[str, Vector] = defaultdict(lambda: np.zeros(len(found.rows), np.float32))
     for name, values in found.signals.items():
         parts[name.partition(".")[0]] += WEIGHTS[name] * values
-    parts |= _standing(index, found.rows, question, now)
-    table, relevant = np.stack(list(parts.values()), axis=1), _is_relevant(index, question, found)
+    parts |= standing(index, found.rows, question, now)
+    table, nearness = np.stack(list(parts.values()), axis=1), _nearness(question, found)
+    relevant = _is_relevant(index, question, found, nearness)
+    margins = np.maximum((nearness - NEAR) / NEAR_STEP, np.where(relevant, 2 * found.covered, LEAST_MARGIN))
     places = np.argsort(-table.sum(axis=1), kind="stable").tolist()
     outdated = index["outdated"][found.rows]
     ranked: dict[int, Ranked] = {}
     for place in [*places[:count], *(place for place in places[count:] if outdated[place])]:
         row = int(found.rows[place])
-        own = Ranked(row, dict(zip(parts, table[place].tolist(), strict=True)), bool(relevant[place]))
+        points = dict(zip(parts, table[place].tolist(), strict=True))
+        own = Ranked(row, points, bool(relevant[place]), float(margins[place]))
         for each in filter(None, [own, None if question.about_the_past else _successor(index, own, allowed)]):
             rival = ranked.get(each.row, each)
             best = max(each, rival, key=lambda candidate: candidate.score)
@@ -83,7 +89,7 @@ def rank(
     return sorted(ranked.values(), key=lambda candidate: -candidate.score)[:count]
 
 
-def _standing(index: Index, rows: Rows, question: Question, now: int) -> dict[str, Vector]:
+def standing(index: Index, rows: Rows, question: Question, now: int) -> dict[str, Vector]:
     age = np.maximum(now - np.maximum(index["at"][rows], index["used_at"][rows]), 0) / DAY
     uses = index["uses"][rows]
     return {
@@ -107,11 +113,17 @@ def _successor(index: Index, old: Ranked, allowed: Mask) -> Ranked | None:
     return replace(old, row=row, parts=old.parts | {"outdated": 0.0})
 
 
-def _is_relevant(index: Index, question: Question, found: Shortlist) -> Mask:
+def _nearness(question: Question, found: Shortlist) -> Vector:
+    nearness: Vector = (
+        found.cosine + 0.08 * found.covered + 0.1 * found.rare + 0.02 * found.signals["meaning.words"]
+    )
+    nearness += 0.09 * question.asks_of_oneself - 0.18 * question.is_small_talk
+    return nearness
+
+
+def _is_relevant(index: Index, question: Question, found: Shortlist, nearness: Vector) -> Mask:
     """Something is always the nearest. This asks whether it is near."""
     signals, rare, is_read = found.signals, found.rare, found.cosine != 0
-    nearness = found.cosine + 0.08 * found.covered + 0.1 * rare + 0.02 * signals["meaning.words"]
-    nearness += 0.09 * question.asks_of_oneself - 0.18 * question.is_small_talk
     by_words = found.covered >= np.where(is_read, 0.9, 0.25)
     relevant: Mask = (nearness >= NEAR) | (by_words & ((rare >= 0.5) | (not question.is_small_talk)))
     if question.is_small_talk:  # an earlier 你好 is as near as can be, and adds nothing

@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, timedelta
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from laoyou.language.dates import mentioned
+from laoyou.language.pinyin import sounds
 from laoyou.language.script import HAN, fold, language_of
 from laoyou.language.sentences import sentences
 from laoyou.language.terms import content_words, terms
 from laoyou.language.voice import is_first_person, yous_in
 from laoyou.models.text import TextModel
-from laoyou.store.entries import Reading
+from laoyou.store.entries import Entry, Reading
 
 WORDS_ONLY = "1"
 WITH_MEANING = f"{WORDS_ONLY}+{TextModel.name}"
@@ -39,6 +40,7 @@ TRAITS = np.dtype(
 PASSAGE = np.dtype([("asks", "?"), ("own", "?"), ("vector", "i1", TextModel.width)])
 """The whole text comes first. Eight bits a dimension rank as well as floats, and load four times as fast."""
 
+_EPOCH = date(1970, 1, 1)
 _PARTICULAR = re.compile(rf"(?<=[a-z] )(?!I\b)[A-Z]\w+|(?<=[{HAN}])[A-Z]\w+|\d+|[\"“《]\w")
 
 
@@ -46,9 +48,18 @@ def numbered(words: Iterable[str]) -> NDArray[np.uint32]:
     return np.array([crc32(word.encode()) & ~ASKED for word in words], "<u4")
 
 
-def read(text: str, said_on: date, model: TextModel | None) -> Reading:
+def day_said(entry: Entry) -> date:
+    return _EPOCH + timedelta(microseconds=entry.at, seconds=entry.utc_offset)
+
+
+def read(entry: Entry, model: TextModel | None) -> Reading:
+    text, said_on = entry.text or "", day_said(entry)
     said = sentences(text)
     numbers = b"".join((numbered(terms(s)) | np.uint32(_asks(s))).tobytes() for s in said)
+    if entry.media:
+        numbers += numbered(
+            [*terms(entry.label or ""), *(sounds(text) if entry.track == "speech" else ())]
+        ).tobytes()
     days = [when.days for when in mentioned(text[:DATED_CHARS], said_on)]
     span = min(
         ((d.first.toordinal(), d.last.toordinal()) for d in days), key=lambda d: d[1] - d[0], default=(0, 0)

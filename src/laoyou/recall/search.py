@@ -11,9 +11,12 @@ import numpy as np
 from laoyou.domain.memories import Kind, Result
 from laoyou.domain.people import Bond
 from laoyou.models.lazy import Lazy
+from laoyou.models.network import Vector
 from laoyou.models.text import TextModel
-from laoyou.recall import ranker, reading, signals
+from laoyou.recall import pictures, ranker, reading, signals
+from laoyou.recall.imagination import Imagination
 from laoyou.recall.index import KINDS, Index
+from laoyou.recall.keywords import Keywords
 from laoyou.recall.question import Question, parse
 from laoyou.recall.signals import Mask
 from laoyou.store import entries, users
@@ -23,6 +26,7 @@ from laoyou.store.schema import EPOCH, MICROSECOND, localise
 READ_ON_THE_SPOT = 4
 """The newest entries that the background has not reached are embedded by the search that needs them."""
 SPOT_TERMS = 400
+_DETAILS = ("start", "end", "page", "arousal", "sentiment")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +41,11 @@ class Query:
     """Entries that the caller has already."""
     tells_nothing: bool = False
     """Unless it asks something, it is small talk: 你好 is very near an earlier 你好, and needs no memory."""
+    picture: Vector | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    among: Collection[int] | None = None
+    """The only entries that may be found."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +55,10 @@ class Found:
 
 
 class Recall:
-    def __init__(self, db: Database, text_model: Lazy[TextModel], cap: int) -> None:
-        self._db, self._text_model, self._cap = db, text_model, cap
+    def __init__(
+        self, db: Database, text_model: Lazy[TextModel], imagination: Lazy[Imagination], cap: int
+    ) -> None:
+        self._db, self._text_model, self._imagination, self._cap = db, text_model, imagination, cap
         self._lock = threading.Lock()
         self._indexes: OrderedDict[int, Index] = OrderedDict()
         self._sizes: dict[int, int] = {}
@@ -62,6 +73,8 @@ class Recall:
         index = self._index(user)
         with index.lock, self._db.read() as tx:
             self._sync(index, tx)
+        if len(index.pictures):
+            self._imagination.if_soon()
 
     def search(self, user: int, query: Query, now: datetime) -> Found:
         model, index = self._text_model.if_soon(), self._index(user)
@@ -71,13 +84,30 @@ class Recall:
                 query.text, _today(index, query, now), index.speakers, tells_nothing=query.tells_nothing
             )
             allowed = _allowed(index, query)
-            if not allowed.any():
-                return Found([], question)
+            if not allowed.any() or (not query.text.strip() and query.picture is None):
+                return Found(_results(index, tx, _latest(index, allowed, query.top_k)), question)
             if model:
-                _catch_up(index, tx, allowed, model)
-            found = signals.shortlist(index, question, model, allowed, query.top_k)
-            ranked = ranker.rank(index, question, found, allowed, (now - EPOCH) // MICROSECOND, query.top_k)
-            return Found(_results(index, tx, ranked), question)
+                _catch_up(index, tx, allowed & ~index["is_bare"], model)
+            ranked = self._ranked(index, query, question, allowed, model, _microseconds(now))
+            return Found(_results(index, tx, ranked[: query.top_k]), question)
+
+    def _ranked(
+        self, index: Index, query: Query, question: Question, allowed: Mask, model: TextModel | None, now: int
+    ) -> list[ranker.Ranked]:
+        keywords, has_words = Keywords(index, question.topic), bool(query.text.strip())
+        has_pictures = bool((index["picture"][allowed] >= 0).any())
+        imagine = self._imagination.if_soon() if has_pictures and has_words else None
+        by_look = has_pictures and bool(imagine or query.picture is not None)
+        readable, texts = allowed & ~index["is_bare"] if by_look else allowed, []
+        count = query.top_k * (2 if index["media"].any() else 1)  # several may be of one picture
+        if has_words and readable.any():
+            found = signals.shortlist(index, question, keywords, model, readable, query.top_k)
+            texts = ranker.rank(index, question, found, readable, now, count)
+        if not by_look or question.is_small_talk:
+            return pictures.merged(index, texts)
+        margins = pictures.margins(index, imagine(question.gist) if imagine else None, query.picture)
+        seen = pictures.rank(index, question, keywords, margins, allowed, texts, now, count)
+        return pictures.merged(index, [*texts, *seen])
 
     def holding(self, bond: Bond, terms: Collection[str], least: float) -> list[int]:
         """Every entry that holds one of the terms, and at least this share of them."""
@@ -121,12 +151,29 @@ def _today(index: Index, query: Query, now: datetime) -> date:
     return now.astimezone(timezone(timedelta(seconds=int(index["offset"][index["at"].argmax()])))).date()
 
 
+def _microseconds(at: datetime) -> int:
+    return (at - EPOCH) // MICROSECOND
+
+
+def _latest(index: Index, allowed: Mask, count: int) -> list[ranker.Ranked]:
+    """For filters alone: the newest first, and the moments of one file in their order."""
+    rows = np.flatnonzero(allowed)
+    rows = rows[np.lexsort((index["pk"][rows], -index["at"][rows]))[: 4 * count]]
+    return pictures.merged(index, [ranker.Ranked(row, {}, relevant=True) for row in rows.tolist()])[:count]
+
+
 def _allowed(index: Index, query: Query) -> Mask:
     allowed: Mask = index["live"] & index["shown"]
     if query.avatar_id is not None:
         allowed &= index["avatar"] == index.avatars.get(query.avatar_id, -1)
     if query.kinds:
         allowed &= np.array([kind in query.kinds for kind in KINDS])[index["kind"]]
+    if query.since:
+        allowed &= index["at"] >= _microseconds(query.since)
+    if query.until:
+        allowed &= index["at"] < _microseconds(query.until)
+    if query.among is not None:
+        allowed &= np.isin(index["pk"], list(query.among))
     allowed[[index.row_of[entry] for entry in query.without if entry in index.row_of]] = False
     return allowed
 
@@ -135,9 +182,8 @@ def _catch_up(index: Index, tx: Tx, allowed: Mask, model: TextModel) -> None:
     waiting = allowed & ~index["has_meaning"]
     rows = np.flatnonzero(waiting & (index["length"] <= SPOT_TERMS))[-READ_ON_THE_SPOT:]
     if len(rows):
-        texts = entries.texts(tx, index["pk"][rows].tolist())
-        said = [(texts[index["pk"][row]][1], date.fromordinal(index.days[row])) for row in rows]
-        index.learn(rows, [reading.read(text, day, model) for text, day in said])
+        fresh = entries.afresh(tx, index["pk"][rows].tolist())
+        index.learn(np.array([index.row_of[e.pk] for e in fresh]), [reading.read(e, model) for e in fresh])
 
 
 def _results(index: Index, tx: Tx, ranked: list[ranker.Ranked]) -> list[Result]:
@@ -145,12 +191,12 @@ def _results(index: Index, tx: Tx, ranked: list[ranker.Ranked]) -> list[Result]:
     rows = [each.row for each in ranked]
     names = ("pk", "kind", "at", "offset", "avatar", "speaker", "outdated")
     columns = [index[name][rows].tolist() for name in names]
-    texts, avatars, speakers = entries.texts(tx, columns[0]), list(index.avatars), list(index.speakers)
+    contents, avatars, speakers = entries.contents(tx, columns[0]), list(index.avatars), list(index.speakers)
     return [
         Result(
-            id=texts[pk][0],
+            id=contents[pk].id,
             kind=KINDS[kind],
-            text=texts[pk][1],
+            text=contents[pk].text,
             score=each.score,
             at=localise(EPOCH + at * MICROSECOND, offset),
             avatar_id=avatars[avatar],
@@ -159,6 +205,10 @@ def _results(index: Index, tx: Tx, ranked: list[ranker.Ranked]) -> list[Result]:
             outdated=outdated,
             explanation=each.parts,
             entry=pk,
+            media_id=contents[pk].media_id,
+            speaker=contents[pk].speaker,
+            speaker_name=contents[pk].speaker_name,
+            **{name: (contents[pk].details or {}).get(name) for name in _DETAILS},
         )
         for each, pk, kind, at, offset, avatar, speaker, outdated in zip(ranked, *columns, strict=True)
     ]

@@ -46,15 +46,16 @@ class Shortlist:
 
 
 def shortlist(
-    index: Index, question: Question, model: TextModel | None, allowed: Mask, least: int
+    index: Index, question: Question, keywords: Keywords, model: TextModel | None, allowed: Mask, least: int
 ) -> Shortlist:
-    keywords, meaning = Keywords(index, question.topic), Meaning(index, question, model)
+    meaning = Meaning(index, question, model)
     matched, other = keywords.scores / max(keywords.scores[allowed].max(), 1e-9), _by_another(index, question)
     # An entry that has no vector yet goes by its keywords twice, and so is not left behind those that have.
     near = np.where(meaning.is_known, meaning.scores, STAND_IN * matched)
     # And one in the other language can share no keyword, so it goes by its meaning twice.
     translated = meaning.is_foreign * np.clip((near - STAND_IN / 2) / 2, 0, 1)
     matched = np.maximum(matched * np.float32(keywords.known_share**0.5), translated)
+    matched = np.maximum(matched, keywords.by_sound)
     conversation = index["conversation"]
     warmth = np.bincount(conversation, np.maximum(near, 0) ** 2) / (np.bincount(conversation) + 2)
     wide = {
@@ -65,7 +66,7 @@ def shortlist(
         ],
         "conversation.meaning": np.sqrt(warmth, dtype=np.float32)[conversation],
         "speaker.other": other,
-        **_dates(index, question),
+        **dates(index, question),
     }
     own = 5 * matched + near
     padded = np.append(own, 0)
@@ -92,7 +93,7 @@ def _by_another(index: Index, question: Question) -> Vector:
     return theirs
 
 
-def _dates(index: Index, question: Question) -> dict[str, Vector]:
+def dates(index: Index, question: Question) -> dict[str, Vector]:
     within, near, about = np.zeros((3, len(index)), np.float32)
     spans = [
         (days.first.toordinal(), days.last.toordinal())
@@ -172,7 +173,7 @@ def _read_closely(
     translated *= 1 - signals["speaker.other"]
     close["keywords.entry"] = np.maximum(signals["keywords.entry"], translated)
     close["neighbours.thread"] = np.maximum(signals["neighbours.thread"], 3 * translated)
-    share = held[:, 0].sum(axis=0) * keywords.known_share
+    share = np.maximum(keywords.covered, keywords.by_sound)[rows]
     return Shortlist(rows, signals | close, cosines, share, keywords.rare[rows])
 
 
@@ -210,6 +211,6 @@ def _form(index: Index, rows: Rows, question: Question) -> dict[str, Vector]:
         "form.particulars": traits["particulars"].astype(np.float32),
         "form.about_the_listener": traits["yous"].astype(np.float32) * (not question.about_the_avatar),
         "form.dated": is_dated,
-        "form.opening": 1 - place / OPENING,
+        "form.opening": np.where(index["media"][rows] > 0, np.float32(0.5), 1 - place / OPENING),
         "date.given": is_dated * question.asks_when,
     }

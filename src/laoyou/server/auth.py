@@ -1,4 +1,4 @@
-"""Logging in and registering by face or PIN, over REST."""
+"""Logging in and registering by face, PIN or voice, over REST."""
 
 from datetime import datetime
 from typing import Annotated, Self
@@ -90,6 +90,12 @@ def register_pin(laoyou: Service, who: Who, body: NameAndPin) -> Seen:
 @router.post("/login_pin", response_model_exclude_none=True)
 def login_pin(laoyou: Service, who: Who, body: NameAndPin) -> Seen:
     return _known(laoyou.people.log_in(body.user_name, body.pin, who.as_door()))
+
+
+@router.post("/login_voice", response_model_exclude_none=True)
+def login_voice(laoyou: Service, who: Who, voice: UploadFile, pin: Annotated[str, Form()]) -> Seen:
+    device = who.as_door()
+    return _known(laoyou.voices.log_in(voice.file.read(), pin, device))
 
 
 @router.post("/logout", status_code=204)

@@ -1,5 +1,6 @@
 """What every route is handed, and the fields that most share."""
 
+import base64
 import json
 from collections.abc import AsyncIterable, Mapping
 from datetime import datetime
@@ -7,7 +8,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 from fastapi.responses import StreamingResponse
-from pydantic import BaseModel, ConfigDict, PlainSerializer
+from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
 
 from laoyou.app.laoyou import Laoyou
 from laoyou.domain.errors import Forbidden
@@ -28,6 +29,20 @@ Service = Annotated[Laoyou, Depends(service)]
 Who = Annotated[Caller, Depends(caller)]
 LocalTime = Annotated[datetime, PlainSerializer(datetime.isoformat, str)]
 """Written with the offset that it came with, where Pydantic would turn +00:00 into Z."""
+
+
+def _unpacked(text: str) -> bytes:
+    """A browser's data URL will do."""
+    try:
+        content = base64.b64decode("".join(text.rpartition(",")[2].split()), validate=True)
+    except ValueError:
+        content = b""
+    if not content:
+        raise ValueError("it is not base64")
+    return content
+
+
+Base64 = Annotated[bytes, PlainValidator(lambda text: _unpacked(str(text)), json_schema_input_type=str)]
 
 
 class Body(BaseModel):

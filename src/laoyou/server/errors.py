@@ -16,6 +16,7 @@ _STATUSES: dict[type[errors.LaoyouError], int] = {
     errors.NotFound: 404,
     errors.Conflict: 409,
     errors.TooLarge: 413,
+    errors.Unsupported: 415,
     errors.Invalid: 422,
     errors.TooOften: 429,
     errors.ModelFailed: 502,

@@ -6,7 +6,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from laoyou.app.laoyou import Laoyou
 from laoyou.domain.errors import LaoyouError, TooLarge, Unauthorized
-from laoyou.domain.limits import FORM_BYTES, JSON_BYTES
+from laoyou.domain.limits import FORM_BYTES, JSON_BYTES, MEDIA_BYTES
 from laoyou.server.errors import respond
 
 _OPEN_PATHS = {"/", "/console", "/healthz", "/openapi.json"}
@@ -41,16 +41,17 @@ class Gate:
                         else "No key was sent. Add the header Authorization: Bearer <key>."
                     )
                 if scope["method"] != "GET":
-                    receive = _limited(receive, headers)
+                    receive = _limited(receive, headers, scope["path"])
             except LaoyouError as error:
                 return await respond(error)(scope, receive, send)
             scope["caller"] = caller
         return await self._app(scope, receive, send)
 
 
-def _limited(receive: Receive, headers: Headers) -> Receive:
-    most = FORM_BYTES if headers.get("content-type", "").startswith("multipart/") else JSON_BYTES
-    too_large = TooLarge(f"The body is over {most >> 20} MB. Send less at once.")
+def _limited(receive: Receive, headers: Headers, path: str) -> Receive:
+    form_bytes = MEDIA_BYTES + FORM_BYTES if path == "/api/media" else FORM_BYTES
+    most = form_bytes if headers.get("content-type", "").startswith("multipart/") else JSON_BYTES
+    too_large = TooLarge(f"The body is over {most >> 20:,} MB. Send less at once.")
     if int(headers.get("content-length", 0)) > most:
         raise too_large
     room = most

@@ -3,7 +3,7 @@ from datetime import datetime
 from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict
 
-from laoyou.domain.messages import NewMessage, Role
+from laoyou.domain.messages import NewMessage, Sender
 from laoyou.server.common import BondBody, LocalTime, Service, Who, talking
 
 router = APIRouter(prefix="/api/history", tags=["history"])
@@ -14,7 +14,7 @@ class MessageIn(BaseModel):
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    role: Role
+    role: Sender
     content: str
     id: str | None = None
     name: str | None = None
@@ -34,12 +34,13 @@ class MessageOut(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
     id: str
-    role: Role
+    role: Sender
     content: str
     at: LocalTime
     avatar_id: str
     conversation_id: str
     name: str | None
+    media_ids: list[str]
 
 
 class Messages(BaseModel):

@@ -14,7 +14,7 @@ from starlette.types import Scope
 
 from laoyou.app.laoyou import Laoyou, Models
 from laoyou.domain.limits import FORM_BYTES
-from laoyou.server import auth, camera, chat, devices, errors, history, memory, search, users
+from laoyou.server import auth, camera, chat, devices, errors, history, media, memory, search, users
 from laoyou.server.common import Service, Who
 from laoyou.server.gate import Gate
 
@@ -59,7 +59,7 @@ def create(laoyou: Laoyou) -> FastAPI:
     async def healthz() -> JSONResponse:
         return JSONResponse({"status": "ok"})
 
-    for module in (memory, search, chat, history, auth, users, devices, camera):
+    for module in (memory, search, chat, history, media, auth, users, devices, camera):
         app.include_router(module.router)
 
     @app.get("/api/models", tags=["service"])

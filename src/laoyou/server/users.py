@@ -1,9 +1,15 @@
+from contextlib import ExitStack
 from datetime import datetime
-from typing import Self
+from functools import partial
+from tempfile import TemporaryFile
+from typing import Annotated, Self
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Form, Response, UploadFile
+from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
+from starlette.background import BackgroundTask
 
+from laoyou.app.voices import WORDING
 from laoyou.domain.people import Profile
 from laoyou.server.common import Body, Service, Who
 
@@ -65,7 +71,14 @@ def export(laoyou: Service, who: Who, user_id: str) -> Response:
     subject = who.subject(user_id)
     who.require_sure()
     headers = {"Content-Disposition": 'attachment; filename="laoyou-export.zip"'}
-    return Response(laoyou.people.export(subject), media_type="application/zip", headers=headers)
+    with ExitStack() as stack:
+        archive = stack.enter_context(TemporaryFile(dir=laoyou.settings.data.expanduser()))
+        laoyou.people.export(subject, archive)
+        archive.seek(0)
+        chunks = iter(partial(archive.read, 2**20), b"")
+        return StreamingResponse(
+            chunks, 200, headers, "application/zip", BackgroundTask(stack.pop_all().close)
+        )
 
 
 @router.get("/{user_id:path}")
@@ -86,6 +99,27 @@ def withdraw_consent(laoyou: Service, who: Who, user_id: str) -> None:
     subject = who.subject(user_id)
     who.require_sure()
     laoyou.faces.withdraw(subject)
+
+
+@router.post("/{user_id:path}/enrol_voice", status_code=204)
+def enrol_voice(
+    laoyou: Service,
+    who: Who,
+    user_id: str,
+    voice: UploadFile,
+    consent: Annotated[bool, Form()] = False,
+    wording: Annotated[str, Form(description="The words to which the person agreed.")] = WORDING,
+) -> None:
+    subject = who.subject(user_id)
+    who.require_sure()
+    laoyou.voices.enrol(subject, voice.file.read(), consent=consent, wording=wording)
+
+
+@router.post("/{user_id:path}/withdraw_voice", status_code=204)
+def withdraw_voice(laoyou: Service, who: Who, user_id: str) -> None:
+    subject = who.subject(user_id)
+    who.require_sure()
+    laoyou.voices.withdraw(subject)
 
 
 @router.post("/{user_id:path}/merge", status_code=204)

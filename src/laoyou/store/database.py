@@ -18,6 +18,7 @@ from laoyou.store.schema import REVISION
 
 Tx: TypeAlias = Connection
 BUSY_SECONDS = 30
+READER_MILLISECONDS = 2_000
 SCRUB_OWED = "scrub_owed"
 
 
@@ -85,12 +86,20 @@ class Database:
             command.upgrade(config, "head")
 
     @contextmanager
-    def erase(self) -> Iterator[Tx]:
-        """A write whose deleted rows leave no trace in the file or its write-ahead log."""
+    def erase(self, *, at_once: bool = True) -> Iterator[Tx]:
+        """A write whose deleted rows leave no trace in the file or its write-ahead log.
+
+        Unless `at_once`, they are zeroed now, and the rewriting of the whole file waits for the next `scrub`.
+        """
         with self.write() as tx:
             yield tx
             settings.put(tx, SCRUB_OWED, uuid4().hex)
-        self.scrub()
+        if at_once:
+            self.scrub()
+            return
+        with self._writer, closing(self._connect()) as connection:
+            connection.execute(f"PRAGMA busy_timeout={READER_MILLISECONDS}")
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def scrub(self) -> None:
         """Finish any erasure, also one that a crash cut short.

@@ -1,16 +1,18 @@
-"""The searchable side of messages and memories. Each change takes the person's next revision."""
+"""The searchable side of messages, memories and moments. Each change takes the person's next revision."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import (
     BigInteger,
     ColumnElement,
+    Text,
     and_,
     bindparam,
     case,
+    cast,
     delete,
     exists,
     func,
@@ -21,32 +23,40 @@ from sqlalchemy import (
     update,
 )
 
+from laoyou.domain.media import Track
 from laoyou.domain.memories import Kind
 from laoyou.domain.messages import Role
 from laoyou.store.database import Tx
 from laoyou.store.schema import chat_logs as log
-from laoyou.store.schema import entries, memory_sources, users
+from laoyou.store.schema import entries, media, memory_sources, moments, users, voices
 from laoyou.store.schema import user_memories as memories
 
-_ROOM = 1 << 36
+_ROOM, _SORTS = 1 << 36, 4
+MOMENT_MARK = "@"
+"""A moment's id is its file's, this, and its number."""
 
 
 def of_message(user: int, message: int) -> int:
     """A person's entries have neighbouring keys, so they lie together on disk and load in one sweep."""
-    return user * _ROOM + 2 * message
+    return user * _ROOM + _SORTS * message
 
 
 def of_memory(user: int, memory: int) -> int:
     return of_message(user, memory) + 1
 
 
-def is_message(entry: int) -> bool:
-    return entry % 2 == 0
+def of_moment(user: int, moment: int) -> int:
+    return of_message(user, moment) + 2
 
 
 def source_of(entry: int) -> int:
-    """The pk of the message or memory."""
-    return entry % _ROOM // 2
+    """The pk of the message, memory or moment."""
+    return entry % _ROOM // _SORTS
+
+
+def by_source(found: Collection[int]) -> list[list[int]]:
+    """The pks of the messages, of the memories and of the moments."""
+    return [[source_of(entry) for entry in found if entry % _SORTS == sort] for sort in range(3)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,25 +89,51 @@ class Entry(NamedTuple):
     used_at: int
     recipe: str
     text: str | None
-    """Only where the reading is still to be made."""
+    label: str | None
+    """These two only where the reading is still to be made."""
+    media: int
+    track: Track | None
+    is_described: bool
+    picture_model: str | None
+    picture: bytes | None
     terms: bytes
     traits: bytes
     pieces: bytes
     vectors: bytes
 
 
+class Content(NamedTuple):
+    id: str
+    text: str
+    media_id: str | None
+    speaker: int | None
+    speaker_name: str | None
+    details: dict[str, Any] | None
+    """Of a moment."""
+
+
 def _either(name: str) -> ColumnElement[object]:
-    return func.coalesce(log.c[name], memories.c[name])
+    return func.coalesce(log.c[name], memories.c[name], media.c[name])
 
 
-_JOINED = entries.outerjoin(log).outerjoin(memories, entries.c.memory == memories.c.pk)
-_TEXT = func.coalesce(log.c.kept, log.c.content, memories.c.text)
+# A moment that stands for the message that its file was sent with has that message's text, and goes with it.
+_JOINED = (
+    entries.outerjoin(log)
+    .outerjoin(memories, entries.c.memory == memories.c.pk)
+    .outerjoin(moments, entries.c.moment == moments.c.pk)
+    .outerjoin(media, moments.c.media == media.c.pk)
+)
+_TEXT = func.coalesce(log.c.kept, log.c.content, memories.c.text, moments.c.text)
+_SPEAKER = select(voices.c.name).where(
+    voices.c.media == moments.c.media, voices.c.number == moments.c.speaker
+)
+_IS_UNREAD = entries.c.recipe.not_in(bindparam("recipes", expanding=True))
 _THEIRS = entries.c.user == bindparam("user")
 _CHANGED = select(
     entries.c.pk,
     _either("avatar_id"),
-    _either("conversation_id"),
-    func.coalesce(memories.c.kind, "message"),
+    func.coalesce(media.c.media_id + moments.c.track, log.c.conversation_id, memories.c.conversation_id),
+    func.coalesce(memories.c.kind, media.c.kind, "message"),
     log.c.role,
     log.c.name,
     type_coerce(_either("at"), BigInteger),
@@ -109,12 +145,30 @@ _CHANGED = select(
     entries.c.uses,
     func.coalesce(type_coerce(entries.c.used_at, BigInteger), 0),
     entries.c.recipe,
-    case((entries.c.recipe.not_in(bindparam("recipes", expanding=True)), _TEXT)),
+    case((_IS_UNREAD, _TEXT)),
+    case((_IS_UNREAD, moments.c.label + " " + func.coalesce(_SPEAKER.scalar_subquery(), ""))),
+    func.coalesce(moments.c.media, 0),
+    *moments.c["track", "is_described", "picture_model", "picture"],
     *entries.c["terms", "traits", "pieces", "vectors"],
 ).select_from(_JOINED)
+_AFRESH = _CHANGED.where(entries.c.pk.in_(bindparam("pks", expanding=True)))
 _CHANGED = _CHANGED.where(_THEIRS, entries.c.revision > bindparam("after"))
+_links, _linked = moments.alias(), media.alias()
+_SENT_WITH = select(func.min(_linked.c.media_id)).where(
+    _links.c.message == entries.c.message, _links.c.media == _linked.c.pk, ~_links.c.struck
+)
 _TEXTS = (
-    select(entries.c.pk, func.coalesce(log.c.message_id, memories.c.memory_id), _TEXT)
+    select(
+        entries.c.pk,
+        func.coalesce(
+            media.c.media_id + MOMENT_MARK + cast(moments.c.pk, Text), log.c.message_id, memories.c.memory_id
+        ),
+        _TEXT,
+        func.coalesce(media.c.media_id, _SENT_WITH.scalar_subquery()),
+        moments.c.speaker,
+        _SPEAKER.scalar_subquery(),
+        moments.c.details,
+    )
     .select_from(_JOINED)
     .where(entries.c.pk.in_(bindparam("pks", expanding=True)))
 )
@@ -142,12 +196,23 @@ def add_memory(tx: Tx, user: int, pk: int) -> None:
     tx.execute(_ADD, {"user": user, "revision": _revise(tx, user), "pk": of_memory(user, pk), "memory": pk})
 
 
-def reread(tx: Tx, user: int, pk: int) -> None:
-    """Its text has lost something, which must not stay behind in its terms or vectors."""
+def add_moments(tx: Tx, user: int, pks: Collection[int], message: int | None = None) -> None:
+    if pks:
+        shared = {"user": user, "revision": _revise(tx, user), "message": message}
+        tx.execute(_ADD, [shared | {"pk": of_moment(user, pk), "moment": pk} for pk in pks])
+
+
+def reread(tx: Tx, user: int, which: ColumnElement[bool]) -> None:
+    """Their texts have changed, and what they lost must not stay behind in their terms or vectors.
+
+    An index only ever adds terms, so tell it with `users.note_forgetting`.
+    """
     blank = dict.fromkeys(["terms", "traits", "pieces", "vectors"])
-    tx.execute(
-        update(entries).where(entries.c.pk == pk).values(recipe="", revision=_revise(tx, user), **blank)
-    )
+    tx.execute(update(entries).where(which).values(recipe="", revision=_revise(tx, user), **blank))
+
+
+def reread_memory(tx: Tx, user: int, pk: int) -> None:
+    reread(tx, user, entries.c.memory == pk)
 
 
 def move(tx: Tx, source: int, target: int) -> None:
@@ -195,12 +260,12 @@ def review(tx: Tx, user: int, facts: Collection[int]) -> None:
         (
             entries.c.memory.in_(facts),
             exists().where(itself, fact.c.until.is_not(None)),
-            base + 2 * replacement + 1,
+            base + _SORTS * replacement + 1,
         ),
         (
-            entries.c.message.in_(messages),
+            entries.c.message.in_(messages) & entries.c.moment.is_(None),
             func.coalesce(said_later != entries.c.message, False),
-            base + 2 * said_later,
+            base + _SORTS * said_later,
         ),
         (entries.c.memory.in_(summaries), exists().where(sums_up), None),
     ):
@@ -225,16 +290,20 @@ def all_pks(tx: Tx, user: int) -> list[int]:
     return list(tx.scalars(select(entries.c.pk).where(_THEIRS), {"user": user}))
 
 
-def texts(tx: Tx, pks: Collection[int]) -> dict[int, tuple[str, str]]:
-    """The public id and the text of each that still exists."""
-    return {pk: (public_id, text) for pk, public_id, text in tx.execute(_TEXTS, {"pks": list(pks)})}
+def contents(tx: Tx, pks: Collection[int]) -> dict[int, Content]:
+    """Of each that still exists."""
+    return {pk: Content(*content) for pk, *content in tx.execute(_TEXTS, {"pks": list(pks)})}
 
 
 def unread(tx: Tx, user: int, recipes: Collection[str], limit: int) -> list[Entry]:
     """Entries that none of these recipes has read."""
     waiting = select(entries.c.pk).where(_THEIRS, entries.c.recipe.not_in(recipes)).limit(limit)
-    chosen = select(*_CHANGED.selected_columns).select_from(_JOINED).where(entries.c.pk.in_(waiting))
-    return list(map(Entry._make, tx.execute(chosen, {"user": user, "recipes": list(recipes)})))
+    return afresh(tx, tx.scalars(waiting, {"user": user}).all())
+
+
+def afresh(tx: Tx, pks: Collection[int]) -> list[Entry]:
+    """With their texts, to be read."""
+    return list(map(Entry._make, tx.execute(_AFRESH, {"pks": list(pks), "recipes": []})))
 
 
 def owners_of_unread(tx: Tx, recipe: str) -> list[int]:

@@ -1,24 +1,16 @@
-"""Sealed face templates, and the consent under which they are kept."""
+"""Sealed face templates."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Row, delete, func, insert, select, update
+from sqlalchemy import Row, delete, func, insert, select
 
+from laoyou.store import consents
 from laoyou.store.changes import announce
 from laoyou.store.database import Tx
-from laoyou.store.schema import consents, user_faces
+from laoyou.store.schema import user_faces
 
 TOPIC, REMOVED = "faces", "faces removed"
-
-
-@dataclass(frozen=True, slots=True)
-class Consent:
-    subject: str
-    wording: str
-    given_at: datetime
-    withdrawn_at: datetime | None
 
 
 def add(
@@ -68,16 +60,6 @@ def of(tx: Tx, user: int) -> list[tuple[str, bytes]]:
 
 def remove(tx: Tx, user: int, now: datetime) -> None:
     """With the consent under which they were kept."""
-    standing = (consents.c.user == user) & consents.c.withdrawn_at.is_(None)
-    tx.execute(update(consents).where(standing).values(withdrawn_at=now))
+    consents.withdraw(tx, user, "face", now)
     if tx.execute(delete(user_faces).where(user_faces.c.user == user)).rowcount:
         announce(tx, TOPIC, REMOVED)
-
-
-def record_consent(tx: Tx, user: int, wording: str, now: datetime) -> None:
-    tx.execute(insert(consents).values(user=user, subject="face", wording=wording, given_at=now))
-
-
-def consents_of(tx: Tx, user: int) -> list[Consent]:
-    columns = select(consents.c.subject, consents.c.wording, consents.c.given_at, consents.c.withdrawn_at)
-    return [Consent(*row) for row in tx.execute(columns.where(consents.c.user == user))]

@@ -5,17 +5,24 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import Select, and_, case, delete, false, func, or_, select, update
+from sqlalchemy import Select, and_, case, delete, false, func, or_, select, true, update
 from sqlalchemy.dialects.sqlite import insert
 
+from laoyou.domain.media import Work
 from laoyou.domain.people import Bond
 from laoyou.store.changes import announce
 from laoyou.store.database import Tx
 from laoyou.store.schema import jobs
 
-JobKind = Literal["refresh", "leave", "index"]
-AT_ONCE: dict[tuple[JobKind, ...], int] = {("refresh", "leave"): 3, ("index",): 1}
-"""Jobs that wait for the language model have a wide lane of their own: a hang holds up no other work."""
+JobKind = Literal["refresh", "leave", "index", Work, "complete"]
+AT_ONCE: dict[tuple[JobKind, ...], int] = {
+    ("refresh", "leave"): 3,
+    ("describe",): 2,
+    ("index",): 1,
+    ("glance",): 1,
+    ("study", "complete"): 1,
+}
+"""Each lane by itself: a hanging language model holds up no other work, nor a long meeting a photo."""
 TOPIC = "jobs"
 """Announced when a job is due at once. Timers are found by polling."""
 
@@ -101,9 +108,10 @@ def retry(tx: Tx, job: Job, due_at: datetime) -> None:
     tx.execute(update(jobs).where(jobs.c.pk == job.pk).values(values))
 
 
-def stop_backing_off(tx: Tx, now: datetime, user: int | None = None) -> None:
+def stop_backing_off(tx: Tx, now: datetime, user: int | None = None, kind: JobKind | None = None) -> None:
     """Try failed jobs again at once, now that there is reason to think that they will work."""
-    statement = update(jobs).where(jobs.c.attempts > 0).values(attempts=0, due_at=now)
+    failed = and_(jobs.c.attempts > 0, jobs.c.kind == kind if kind else true())
+    statement = update(jobs).where(failed).values(attempts=0, due_at=now)
     if tx.execute(statement if user is None else statement.where(jobs.c.user == user)).rowcount:
         announce(tx, TOPIC)
 

@@ -118,7 +118,12 @@ def told_in(tx: Tx, bond: Bond, conversation_id: str) -> list[Memory]:
         chat_logs.c.user == bond.user, chat_logs.c.conversation_id == conversation_id
     )
     cited = select(memory_sources.c.memory).where(memory_sources.c.message.in_(theirs))
-    found = _plain(tx, select(table).where(table.c.pk.in_(cited), _CURRENT).order_by(table.c.at, table.c.pk))
+    notes = select(memory_sources.c.memory).join(chat_logs).where(chat_logs.c.role == "file")
+    of_a_file = notes.where(
+        memory_sources.c.memory == table.c.pk
+    ).exists()  # it must be free to go with its file
+    told = select(table).where(table.c.pk.in_(cited), ~of_a_file, _CURRENT)
+    found = _plain(tx, told.order_by(table.c.at, table.c.pk))
     return [memory for memory in found if (memory.kind, memory.avatar_id) == ("fact", bond.avatar_id)]
 
 

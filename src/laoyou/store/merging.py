@@ -1,14 +1,16 @@
 """Moving all that is kept of one person to another."""
 
 from datetime import datetime
+from typing import get_args
 
 from sqlalchemy import exists, select, update
 
+from laoyou.domain.media import Work
 from laoyou.domain.memories import Tokens
 from laoyou.domain.people import Bond
 from laoyou.store import entries, jobs, progress, users
 from laoyou.store.database import Tx
-from laoyou.store.schema import chat_logs, consents, refreshes, user_memories
+from laoyou.store.schema import chat_logs, consents, media, refreshes, user_memories
 
 
 def move(tx: Tx, source: int, target: int, now: datetime) -> None:
@@ -23,8 +25,11 @@ def move(tx: Tx, source: int, target: int, now: datetime) -> None:
         jobs.ask_now(tx, Bond(target, avatar_id), "leave", now)
     for row in tx.execute(select(refreshes).where(refreshes.c.user == source)).all():
         progress.record(tx, Bond(target, row.avatar_id), Tokens(row.prompt_tokens, row.completion_tokens))
-    for table in (chat_logs, user_memories, consents):
+    for table in (chat_logs, user_memories, consents, media):
         tx.execute(update(table).where(table.c.user == source).values(user=target))
+    for kind in get_args(Work):
+        jobs.ask_now(tx, Bond(target, ""), kind, now)
+    jobs.ask_now(tx, Bond(target, ""), "complete", now)
     entries.move(tx, source, target)
     jobs.ask_to_index(tx, target, now)
     users.saw(tx, target, now)

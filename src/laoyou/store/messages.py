@@ -1,6 +1,7 @@
 """The message log."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -9,15 +10,15 @@ from sqlalchemy.dialects.sqlite import insert
 
 from laoyou.domain.messages import Message, Page, Stage
 from laoyou.domain.people import Bond
-from laoyou.store import entries, paging
+from laoyou.store import entries, paging, schema
 from laoyou.store.database import Tx
 from laoyou.store.schema import chat_logs as log
-from laoyou.store.schema import localise, offset_of
+from laoyou.store.schema import localise, media, moments, offset_of
 
 SPOKEN = and_(log.c.role.in_(["user", "assistant"]), func.coalesce(log.c.kept, "all") != "")
 """Said by the person or the avatar, and not cleared: the only messages that reach a prompt."""
 
-_ADD = insert(log).on_conflict_do_nothing(["user", "message_id"]).returning(log.c.pk, log.c.stage)
+_ADD = insert(log).on_conflict_do_nothing(["user", "message_id"]).returning(log.c.pk, log.c.stage, log.c.role)
 _PREVIOUS = (
     select(log.c.conversation_id, log.c.at)
     .where(log.c.user == bindparam("user"), log.c.avatar_id == bindparam("avatar_id"))
@@ -52,7 +53,7 @@ def build(rows: Sequence[Row[Any]]) -> list[Message]:
 
 
 def add(tx: Tx, user: int, messages: Sequence[Message], held: Sequence[bool]) -> list[int]:
-    """Store the messages whose ids are new to this person. Gives those of them that are to be remembered."""
+    """Store the messages whose ids are new to this person. Gives those of them that are to be searched."""
     rows = [
         {
             "user": user,
@@ -71,7 +72,7 @@ def add(tx: Tx, user: int, messages: Sequence[Message], held: Sequence[bool]) ->
         }
         for message, waits in zip(messages, held, strict=True)
     ]
-    added = sorted(pk for pk, stage in tx.execute(_ADD, rows) if stage == Stage.NEW)
+    added = sorted(pk for pk, stage, role in tx.execute(_ADD, rows) if stage == Stage.NEW and role != "file")
     entries.add_messages(tx, user, added)
     return added
 
@@ -130,7 +131,27 @@ def conversation(tx: Tx, bond: Bond, conversation_id: str) -> list[Message]:
 
 
 def page(tx: Tx, user: int, avatar_id: str | None, limit: int, cursor: str | None) -> Page[Message]:
-    return paging.newest_first(tx, select(log).where(scope(user, avatar_id)), log, limit, cursor, build)
+    def with_files(rows: Sequence[Row[Any]]) -> list[Message]:
+        files = sent_with(tx, [row.pk for row in rows])
+        return [replace(m, media_ids=tuple(files[m.pk])) if m.pk in files else m for m in build(rows)]
+
+    theirs = select(log).where(scope(user, avatar_id), log.c.role != "file")
+    return paging.newest_first(tx, theirs, log, limit, cursor, with_files)
+
+
+def sent_with(tx: Tx, pks: Collection[int]) -> dict[int, list[str]]:
+    """The ids of the files, for each of these messages that has any."""
+    files: dict[int, list[str]] = {}
+    links = select(moments.c.message, media.c.media_id).join_from(moments, media).order_by(moments.c.pk)
+    for message, media_id in tx.execute(links.where(moments.c.message.in_(pks))):
+        files.setdefault(message, []).append(media_id)
+    return files
+
+
+def rewrite(tx: Tx, note: Message, content: str) -> None:
+    """A file's note, once more is known of the file. It is then read for facts again."""
+    values = {"content": content, "kept": None, "stage": Stage.NEW, "failures": 0}
+    tx.execute(update(log).where(log.c.pk == note.pk).values(values))
 
 
 def conceal_all(tx: Tx, user: int, avatar_id: str | None) -> None:
@@ -149,7 +170,7 @@ def leave(tx: Tx, user: int, message: Message, text: str) -> None:
     done = {} if text else {"stage": Stage.EXTRACTED, "held": False}
     tx.execute(update(log).where(log.c.pk == message.pk).values(kept=text, **done))
     if text:
-        entries.reread(tx, user, entries.of_message(user, message.pk))
+        entries.reread(tx, user, schema.entries.c.message == message.pk)
     else:
         entries.remove_messages(tx, user, log.c.pk == message.pk)
 

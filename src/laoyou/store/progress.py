@@ -18,6 +18,8 @@ from laoyou.store.schema import refreshes
 
 _HELD = log.c.held == literal_column("1")  # as the partial index spells it
 _TURN = log.c.role == "user"
+_COSTS = log.c.role.in_(["user", "file"])
+"""A file is no turn, but costs the language model as much."""
 _NEW_TURNS = select(func.count()).select_from(
     select(log.c.pk)
     .where(log.c.user == bindparam("user"), log.c.avatar_id == bindparam("avatar_id"))
@@ -33,6 +35,7 @@ class Unread:
 
     pk: int
     is_turn: bool
+    is_file: bool
     stage: Stage
     held: bool
     failures: int
@@ -59,7 +62,7 @@ def new_turns(tx: Tx, bond: Bond, most: int = 2**62) -> int:
 
 def unread(tx: Tx, bond: Bond) -> list[Unread]:
     """In the order in which they were said."""
-    columns = select(log.c.pk, _TURN, log.c.stage, log.c.held, log.c.failures)
+    columns = select(log.c.pk, _TURN, log.c.role == "file", log.c.stage, log.c.held, log.c.failures)
     rows = tx.execute(columns.add_columns(log.c.at).where(_unread(bond))).all()
     return [Unread(*row[:-1]) for row in sorted(rows, key=lambda row: (row.at, row.pk))]
 
@@ -88,13 +91,13 @@ def any_held(tx: Tx) -> bool:
 
 
 def held_turns(tx: Tx, most: int) -> int:
-    turns = select(log.c.pk).where(_HELD, _TURN).limit(most).subquery()
+    turns = select(log.c.pk).where(_HELD, _COSTS).limit(most).subquery()
     return tx.execute(select(func.count()).select_from(turns)).scalar_one()
 
 
 def held(tx: Tx) -> Held:
     sizes = (func.length(log.c.content), func.length(log.c.content.cast(LargeBinary)))
-    columns = (func.count().filter(_TURN), *map(func.sum, sizes), func.max(log.c.pk))
+    columns = (func.count().filter(_COSTS), *map(func.sum, sizes), func.max(log.c.pk))
     return Held(*(value or 0 for value in tx.execute(select(*columns).where(_HELD)).one()))
 
 
@@ -133,7 +136,7 @@ def clear_errors(tx: Tx, user: int, avatar_id: str | None) -> None:
 def status(tx: Tx, bond: Bond) -> Status:
     counted = Status(
         turns_since_refresh=new_turns(tx, bond),
-        held_turns=tx.execute(select(func.count()).where(_unread(bond), log.c.held, _TURN)).scalar_one(),
+        held_turns=tx.execute(select(func.count()).where(_unread(bond), log.c.held, _COSTS)).scalar_one(),
     )
     theirs = select(refreshes).where(refreshes.c.user == bond.user, refreshes.c.avatar_id == bond.avatar_id)
     row = tx.execute(theirs).first()

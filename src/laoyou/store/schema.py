@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta, timezone
 from typing import Any
 
 from sqlalchemy import (
+    JSON,
     BigInteger,
     Boolean,
     Column,
@@ -202,7 +203,82 @@ memory_sources = Table(
     _required("quote", Text),
 )
 
-# What search knows of each message and memory. All of it but the uses can be made again from them.
+media = Table(
+    "media",
+    metadata,
+    Column("pk", Integer, primary_key=True),
+    _owner(),
+    _required("avatar_id", Text),
+    Column("media_id", Text, nullable=False, unique=True),
+    _required("kind", Text),
+    _required("mime", Text),
+    _required("name", Text),
+    _required("size", BigInteger),
+    _required("sha256", Text),
+    Column("blob", Text, nullable=False, index=True),
+    _required("at", Instant),
+    _required("utc_offset", Integer),
+    Column("duration", Float),
+    Column("speakers", Integer),
+    Column("encoding", Text),
+    _required("status", Text),
+    _required("progress", Float),
+    Column("error", Text),
+    Column("skipped", JSON(none_as_null=True)),
+    Column("waits_for", Text),
+    _required("concealed", Boolean),
+    Index("ix_media_content", "user", "sha256"),
+    Index("ix_media_user", "user", "at"),
+    Index("ix_media_waiting", "user", "waits_for"),
+    sqlite_autoincrement=True,
+)
+
+# Files on disk that no row of `media` may own. One is listed before it is written, and when it is deleted.
+loose_blobs = Table(
+    "loose_blobs", metadata, Column("blob", Text, primary_key=True), _required("due_at", Instant)
+)
+
+moments = Table(
+    "moments",
+    metadata,
+    Column("pk", Integer, primary_key=True),
+    Column("media", ForeignKey("media.pk", ondelete="CASCADE"), nullable=False, index=True),
+    Column("message", ForeignKey("chat_logs.pk", ondelete="CASCADE"), index=True),  # that has its text
+    _required("track", Text),
+    Column("speaker", Integer),
+    _required("is_described", Boolean),
+    _required("struck", Boolean),
+    _required("tags", Text),  # each between line breaks, with the picture's type
+    _required("label", Text),
+    _required("text", Text),
+    _required("details", JSON),
+    Column("picture_model", Text),
+    Column("picture", LargeBinary),
+    sqlite_autoincrement=True,
+)
+
+voices = Table(
+    "voices",
+    metadata,
+    Column("media", ForeignKey("media.pk", ondelete="CASCADE"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    _required("seconds", Float),
+    _required("calm", JSON),
+    Column("name", Text),
+    _required("is_owner", Boolean),
+    _required("model", Text),
+    _required("sealed", LargeBinary),
+)
+
+user_voices = Table(
+    "user_voices",
+    metadata,
+    _owner(primary_key=True),
+    _required("model", Text),
+    _required("sealed", LargeBinary),
+)
+
+# What search knows of each message, memory and moment. All but the uses can be made again from them.
 entries = Table(
     "entries",
     metadata,
@@ -210,6 +286,7 @@ entries = Table(
     _owner(),
     Column("message", ForeignKey("chat_logs.pk", ondelete="CASCADE"), index=True),
     Column("memory", ForeignKey("user_memories.pk", ondelete="CASCADE"), index=True),
+    Column("moment", ForeignKey("moments.pk", ondelete="CASCADE"), index=True),
     _required("revision", BigInteger),
     Column("outdated", Boolean, nullable=False, server_default="0"),
     Column("successor", BigInteger),  # the entry that says what holds now

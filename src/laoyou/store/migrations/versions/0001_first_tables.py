@@ -29,6 +29,12 @@ def upgrade() -> None:
         sa.UniqueConstraint("digest"),
     )
     op.create_table(
+        "loose_blobs",
+        sa.Column("blob", sa.Text(), nullable=False),
+        sa.Column("due_at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("blob"),
+    )
+    op.create_table(
         "settings",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("value", sa.Text(), nullable=False),
@@ -107,6 +113,38 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_jobs_due_at"), "jobs", ["due_at"], unique=False)
+    op.create_table(
+        "media",
+        sa.Column("pk", sa.Integer(), nullable=False),
+        sa.Column("user", sa.Integer(), nullable=False),
+        sa.Column("avatar_id", sa.Text(), nullable=False),
+        sa.Column("media_id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("mime", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("blob", sa.Text(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("utc_offset", sa.Integer(), nullable=False),
+        sa.Column("duration", sa.Float(), nullable=True),
+        sa.Column("speakers", sa.Integer(), nullable=True),
+        sa.Column("encoding", sa.Text(), nullable=True),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("progress", sa.Float(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("skipped", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("waits_for", sa.Text(), nullable=True),
+        sa.Column("concealed", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["user"], ["users.pk"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("pk"),
+        sa.UniqueConstraint("media_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_media_blob"), "media", ["blob"], unique=False)
+    op.create_index("ix_media_content", "media", ["user", "sha256"], unique=False)
+    op.create_index("ix_media_user", "media", ["user", "at"], unique=False)
+    op.create_index("ix_media_waiting", "media", ["user", "waits_for"], unique=False)
     op.create_table(
         "pins",
         sa.Column("user", sa.Integer(), nullable=False),
@@ -189,11 +227,65 @@ def upgrade() -> None:
     op.create_index("ix_user_memories_topic", "user_memories", ["user", "topic"], unique=False)
     op.create_index("ix_user_memories_user", "user_memories", ["user", "at"], unique=False)
     op.create_table(
+        "user_voices",
+        sa.Column("user", sa.Integer(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("sealed", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["user"], ["users.pk"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user"),
+    )
+    op.create_table(
+        "memory_sources",
+        sa.Column("memory", sa.Integer(), nullable=False),
+        sa.Column("message", sa.Integer(), nullable=False),
+        sa.Column("quote", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["memory"], ["user_memories.pk"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["message"], ["chat_logs.pk"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("memory", "message"),
+    )
+    op.create_index(op.f("ix_memory_sources_message"), "memory_sources", ["message"], unique=False)
+    op.create_table(
+        "moments",
+        sa.Column("pk", sa.Integer(), nullable=False),
+        sa.Column("media", sa.Integer(), nullable=False),
+        sa.Column("message", sa.Integer(), nullable=True),
+        sa.Column("track", sa.Text(), nullable=False),
+        sa.Column("speaker", sa.Integer(), nullable=True),
+        sa.Column("is_described", sa.Boolean(), nullable=False),
+        sa.Column("struck", sa.Boolean(), nullable=False),
+        sa.Column("tags", sa.Text(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("details", sa.JSON(), nullable=False),
+        sa.Column("picture_model", sa.Text(), nullable=True),
+        sa.Column("picture", sa.LargeBinary(), nullable=True),
+        sa.ForeignKeyConstraint(["media"], ["media.pk"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["message"], ["chat_logs.pk"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("pk"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_moments_media"), "moments", ["media"], unique=False)
+    op.create_index(op.f("ix_moments_message"), "moments", ["message"], unique=False)
+    op.create_table(
+        "voices",
+        sa.Column("media", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("seconds", sa.Float(), nullable=False),
+        sa.Column("calm", sa.JSON(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("is_owner", sa.Boolean(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("sealed", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["media"], ["media.pk"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("media", "number"),
+    )
+    op.create_table(
         "entries",
         sa.Column("pk", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("user", sa.Integer(), nullable=False),
         sa.Column("message", sa.Integer(), nullable=True),
         sa.Column("memory", sa.Integer(), nullable=True),
+        sa.Column("moment", sa.Integer(), nullable=True),
         sa.Column("revision", sa.BigInteger(), nullable=False),
         sa.Column("outdated", sa.Boolean(), server_default="0", nullable=False),
         sa.Column("successor", sa.BigInteger(), nullable=True),
@@ -206,20 +298,12 @@ def upgrade() -> None:
         sa.Column("vectors", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(["memory"], ["user_memories.pk"], ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["message"], ["chat_logs.pk"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["moment"], ["moments.pk"], ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["user"], ["users.pk"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("pk"),
     )
     op.create_index(op.f("ix_entries_memory"), "entries", ["memory"], unique=False)
     op.create_index(op.f("ix_entries_message"), "entries", ["message"], unique=False)
+    op.create_index(op.f("ix_entries_moment"), "entries", ["moment"], unique=False)
     op.create_index("ix_entries_recipe", "entries", ["user", "recipe"], unique=False)
     op.create_index("ix_entries_revision", "entries", ["user", "revision"], unique=False)
-    op.create_table(
-        "memory_sources",
-        sa.Column("memory", sa.Integer(), nullable=False),
-        sa.Column("message", sa.Integer(), nullable=False),
-        sa.Column("quote", sa.Text(), nullable=False),
-        sa.ForeignKeyConstraint(["memory"], ["user_memories.pk"], ondelete="CASCADE"),
-        sa.ForeignKeyConstraint(["message"], ["chat_logs.pk"], ondelete="CASCADE"),
-        sa.PrimaryKeyConstraint("memory", "message"),
-    )
-    op.create_index(op.f("ix_memory_sources_message"), "memory_sources", ["message"], unique=False)
