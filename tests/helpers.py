@@ -109,3 +109,10 @@ def sit(camera, clock, sitter, seconds=12):
         clock.skip(seconds=0.1)
         seen.append(camera.see(sitter(seen[-1].prompt)).sighting)
     return seen
+
+
+def show(laoyou, content, user_id="a", **given):
+    """Add a file, and give its record once all work on it is done."""
+    media_id = laoyou.media.add(user_id, content, **given)
+    eventually(lambda: not laoyou.memory.status(user_id).pending_jobs, 120)
+    return laoyou.media.get(media_id)

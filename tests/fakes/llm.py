@@ -25,6 +25,11 @@ class FakeModel(Loopback):
     def last_chat(self):
         return "\n".join(message["content"] for message in self.chats[-1]["messages"])
 
+    def sights(self):
+        """Of each request that held pictures: how many, and its text."""
+        parts = (chat["messages"][-1]["content"] for chat in self.chats)
+        return [(len(each) - 1, each[-1]["text"]) for each in parts if isinstance(each, list)]
+
     def handle(self, http):
         request = json.loads(http.rfile.read(int(http.headers["Content-Length"])))
         self.keys.append(http.headers["Authorization"])

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection, Sequence
+from itertools import filterfalse
 
 from laoyou.app.intake import Intake
 from laoyou.app.rooms import Rooms
@@ -10,6 +11,7 @@ from laoyou.domain.limits import FILES_A_MESSAGE, check_label
 from laoyou.domain.media import Media, Record
 from laoyou.domain.messages import Language, Message
 from laoyou.domain.people import Bond
+from laoyou.language.sentences import sentences
 from laoyou.language.terms import clip
 from laoyou.memory import claims, shown
 from laoyou.memory.prompts import phrase
@@ -37,8 +39,15 @@ def attach(rooms: Rooms, intake: Intake, tx: Tx, files: Sequence[Media], message
     for file in files:
         if message and moments.link(tx, file, message, shown.kind_words(file.kind)):
             jobs.ask_to_index(tx, file.user, rooms.clock())
-            if rooms.vision and file.kind == "image" and not file.waits_for:
+            if rooms.vision and file.kind == "image" and not (file.waits_for or file.error):
                 intake.ask(tx, file, "describe")
+
+
+def note_reply(tx: Tx, bond: Bond, media_ids: Collection[str], reply_id: str) -> None:
+    """So that what it repeats of a file can go with the file."""
+    for media_id in media_ids:
+        if (file := media.by_id(tx, media_id)) and (reply := messages.by_id(tx, bond.user, reply_id)):
+            moments.link_reply(tx, file, reply)
 
 
 def await_reading(
@@ -60,7 +69,9 @@ def told(tx: Tx, media_ids: Collection[str], language: Language, tokens: int) ->
     for file in filter(None, (media.by_id(tx, media_id) for media_id in media_ids)):
         note, kind = messages.by_id(tx, file.user, file.id), phrase(file.kind, language)
         if note and note.text:
-            lines = [line for line in note.text.split("\n") if not claims.is_order(line)]
+            lines = (
+                " ".join(filterfalse(claims.is_order, sentences(line))) for line in note.text.split("\n")
+            )
             parts.append(clip("\n".join(lines), max(tokens // len(media_ids), 10)))
         elif not file.concealed and (file.error or file.status == "pending"):
             parts.append(

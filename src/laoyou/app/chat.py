@@ -23,7 +23,7 @@ from laoyou.memory.block import Block
 from laoyou.memory.prompts import phrase
 from laoyou.memory.recalled import Recalled
 from laoyou.memory.transcript import language_spoken
-from laoyou.store import entries, memories, messages, progress, users
+from laoyou.store import entries, memories, messages, moments, progress, users
 from laoyou.store.database import Tx
 
 LAST_WORDS_TOKENS = 300
@@ -48,6 +48,8 @@ class Turn:
     """The facts that a greeting brings up."""
     moments: tuple[Result, ...] = ()
     """What it draws on in the person's files, for the caller to show or play."""
+    files: frozenset[str] = frozenset()
+    """All that its prompt tells of."""
 
 
 class Chat:
@@ -155,6 +157,7 @@ class Chat:
                 )
                 return replace(message, text="\n".join(filter(None, [message.text, told])))
 
+            links = moments.links_of(tx, bond.user, files)
             asking = with_files(said, settings.working_tokens).text
             recent = working.latest(
                 [with_files(m, settings.working_tokens // 3) for m in earlier], settings.working_tokens
@@ -165,15 +168,18 @@ class Chat:
         elif said.text:
             texts = {message.pk: message.text for message in earlier}
             whole = [said.pk, *(m.pk for m in recent if m.text.startswith(texts[m.pk]))]
-            found = self._contexts.bring_to_mind(bond, said.text, standing, whole, turn.zone)
+            found = self._contexts.bring_to_mind(bond, said.text, standing, whole, turn.zone, links)
             more = recalled.render(found, standing, settings.block_tokens)
         scene = dialogue.Scene(user.name, language, self._now(turn.zone), standing.text, recent)
         prompt = dialogue.for_reply(scene, "\n\n".join(filter(None, [more.text, asking])), settings.persona)
+        cited = tuple(result for result in more.results if result.is_moment)
+        told = {media_id for message in (*recent, said) for media_id in files.get(message.pk, ())}
         return replace(
             turn,
             prompt=tuple(prompt),
             used=tuple(result.entry for result in more.results),
-            moments=tuple(result for result in more.results if result.is_moment),
+            moments=cited,
+            files=frozenset(told | {result.media_id or "" for result in cited}),
         )
 
     def _answered_plainly(
@@ -185,8 +191,8 @@ class Chat:
         if claims.is_question(said.text):
             found = self._contexts.bring_to_mind(turn.bond, said.text, Block(), [said.pk], turn.zone)
             if told := plain.quotable(recalled.worth_telling(found)):
-                moments = tuple(result for result, _ in told if result.is_moment)
-                return replace(turn, ready=plain.answer(told, language), moments=moments)
+                cited = tuple(result for result, _ in told if result.is_moment)
+                return replace(turn, ready=plain.answer(told, language), moments=cited)
         (worth,) = self._rooms.salience.judge([said.text], wait=False)
         return replace(turn, ready=plain.reply(said.text, worth, language))
 
@@ -248,7 +254,8 @@ class Chat:
             new = NewMessage("assistant", reply[:MESSAGE_CHARS], reply_id, at=self._now(turn.zone))
             # A plain reply only repeats the memory, and one written before a clear may repeat what is gone.
             memorable = bool(turn.prompt) and turn.forgettings == users.forgettings(tx, bond.user)
-            history.write(rooms, tx, bond, [new], memorable=memorable)
+            (written,) = history.write(rooms, tx, bond, [new], memorable=memorable).messages
+            attachments.note_reply(tx, bond, turn.files, written.id)
 
     def _meet(self, tx: Tx, user_id: str, avatar_id: str) -> tuple[User, Bond]:
         user = users.ensure(tx, check_label("user_id", user_id), self._rooms.clock())

@@ -54,10 +54,16 @@ class Contexts:
         return self._blocks.get((user_id, avatar_id), load) or Block()
 
     def bring_to_mind(
-        self, bond: Bond, text: str, standing: Block, recent: Collection[int] = (), zone: tzinfo | None = None
+        self,
+        bond: Bond,
+        text: str,
+        standing: Block,
+        recent: Collection[int] = (),
+        zone: tzinfo | None = None,
+        links: Collection[int] = (),
     ) -> Found:
-        """Leaves out the facts of the block, and the `recent` messages."""
-        without = [entries.of_memory(bond.user, pk) for pk in standing.facts]
+        """Leaves out the facts of the block, the `recent` messages, and the `links` of their files."""
+        without = [*links, *(entries.of_memory(bond.user, pk) for pk in standing.facts)]
         without += [entries.of_message(bond.user, pk) for pk in recent]
         is_chatter = tokens_in(text) <= SMALL_TALK_TOKENS and self._rooms.salience.judge(
             [text], wait=False

@@ -123,9 +123,8 @@ class Files:
             if old.concealed:  # what is shown anew is remembered anew
                 moments.remove(tx, old)
             media.amend(tx, old, concealed=False, status="pending", progress=0, error=None, **hints)
-        kept = _theirs(tx, (old or new).id, None)
-        self._intake.ask(tx, kept)
-        return kept
+        self._intake.ask(tx, _theirs(tx, (old or new).id, None))
+        return _theirs(tx, (old or new).id, None)
 
     def get(self, media_id: str, user_id: str | None = None) -> Record:
         with self._rooms.db.read() as tx:

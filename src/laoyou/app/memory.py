@@ -132,7 +132,7 @@ class Memories:
             )
 
     def clear(self, user_id: str, avatar_id: str | None = None, *, history: bool = False) -> None:
-        """Forget all that was said and shown. The person can still see it, unless `history` deletes it too."""
+        """Forget all that was said or shown. They can still see it, unless `history` deletes it too."""
         user = self._rooms.find(user_id, avatar_id)
         if user is None:
             return

@@ -8,8 +8,9 @@ from typing import Literal
 
 MediaKind = Literal["document", "image", "audio", "video"]
 PictureType = Literal["photo", "screenshot", "chart", "document"]
-Track = Literal["look", "speech", "text", "summary", "said"]
-"""What is seen; what is heard; what is written in it; all that in brief; a message that it was sent with."""
+Track = Literal["look", "speech", "text", "summary", "said", "reply"]
+"""What is seen; what is heard; what is written in it; all that in brief. The last two are only links:
+to a message that it was sent with, and to a reply that drew on it."""
 Work = Literal["glance", "study", "describe"]
 """The job that a file waits for: a quick reading, a long one, or the language model's."""
 Step = Literal["pictures", "speech", "voices", "meaning", "description"]

@@ -26,7 +26,9 @@ _PLACES = _table(
 )
 # Words that English does without, and everyday ones of many senses, as they are meant of something seen.
 _FIXED = _PLACES | _table(
-    """在 的 着 了 个 只 位 名 辆 条 座 张 件 们 儿 被 把 地 得 是 有 正在 正 很 那 这 我 一起>together 还有>and 一>a 两>two
+    """在 的 着 了 个 只 位 名 辆 条 座 张 件 们 儿 被 把 地 得 是 有 正在 正 很 那 这 我
+    起来 起 住 去 过 出 靠>leaning_on 蹲>crouching 托>holding 小白>little_white 男子>man 女子>woman
+    孩子们>children 小孩们>children 玩水>playing_in_water 一起>together 还有>and 一>a 两>two
     和>and 与>and 跟>with 几>some 群>group_of 一群>a_group_of 小>little 大>big 老>old 长>long
     人>person 个人>people 骑>riding 骑着>riding 打>playing 玩>playing_with 玩耍>playing 戴>wearing
     戴着>wearing 穿>wearing 穿着>wearing 看>looking_at 看着>looking_at 望>looking_at 站>standing
@@ -69,7 +71,8 @@ def _words(run: str) -> list[str]:
         known = (
             end for end in ends if end in _FIXED or (end in _dictionary() and not set(end) & set("的在"))
         )
-        words.append(next(known, run[-1]))
+        is_place = run[-1] in _PLACES and len(run) > 2 and run[-3:-1] in _FIXED  # 草地 上, and not 草 地上
+        words.append(run[-1] if is_place else next(known, run[-1]))
         run = run[: -len(words[-1])]
     return words[::-1]
 

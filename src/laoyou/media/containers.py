@@ -40,7 +40,7 @@ def _check(container: Any) -> None:
         raise Unsupported("Its picture or sound is in a codec that laoyou cannot decode. Use H.264 and AAC.")
     if (declared_seconds(container) or 0) > MEDIA_SECONDS:
         raise TooLarge(TOO_LONG)
-    if picture and picture.width * picture.height > VIDEO_PIXELS:
+    if picture and picture.codec_context.width * picture.codec_context.height > VIDEO_PIXELS:
         raise TooLarge(f"Its frames have more than {VIDEO_PIXELS:,} pixels. Send a smaller video.")
 
 

@@ -16,6 +16,8 @@ from laoyou.models.decoding import FAULTS, FORMATS
 SHORT_SIDE = 1_500
 """The long side is left as long as it comes, or a long screenshot would shrink past reading."""
 MOST_KEPT = 64_000_000
+BLANK = 12
+"""Grey levels within which pixels show nothing."""
 
 
 @contextmanager
@@ -69,3 +71,7 @@ def as_jpeg(picture: Image.Image, side: int) -> bytes:
 
 def beginning(picture: Image.Image) -> Image.Image:
     return picture.crop((0, 0, picture.width, min(picture.height, 3 * picture.width)))
+
+
+def is_blank(picture: Image.Image) -> bool:
+    return all(high - low < BLANK for low, high in ImageStat.Stat(picture).extrema)

@@ -121,7 +121,7 @@ class Studio:
     def _look(self, work: _Work, picture: Image.Image, look: Moment) -> Iterator[Moment]:
         if sight := work.model("pictures", self._sight):
             vector = sight[0].see(pixels.beginning(picture))
-            kind, tags = sight[1](vector)
+            kind, tags = ("photo", ()) if pixels.is_blank(picture) else sight[1](vector)
             look = replace(look, picture=vector.astype(np.float16).tobytes(), type=kind, tags=tags)
         is_photo, text = look.type == "photo", ""
         if look.scene is None or look.type not in (

@@ -1,19 +1,21 @@
 """The writing in a picture, in reading order."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 from PIL import Image
 
+from laoyou.media.pixels import BLANK
 from laoyou.models.ocr import Line, OcrModel
 
 GLANCE_SIDE = 352
 """Most photos hold no writing, and a look at this size is enough to say so."""
 LARGE_GLANCE_SIDE = 576
 TILE, OVERLAP = 1_400, 200
-BLANK = 12
-"""Grey levels within which a row of pixels holds nothing."""
+Tile = tuple[tuple[int, int, int, int], range]
+"""Its box, and the rows whose lines it keeps."""
 
 
 def read(model: OcrModel, picture: Image.Image, *, is_photo: bool) -> str:
@@ -29,21 +31,34 @@ def read(model: OcrModel, picture: Image.Image, *, is_photo: bool) -> str:
 
 
 def _in_tiles(model: OcrModel, picture: Image.Image) -> Iterator[Line]:
+    for box, keeps in (_down if picture.height > picture.width else _across)(picture):
+        tile, (left, top, *_) = picture.crop(box), box
+        if np.ptp(np.asarray(tile.convert("L")), axis=1).max() > BLANK:
+            lines = (
+                replace(x, left=x.left + left, top=x.top + top, bottom=x.bottom + top)
+                for x in model.read(tile)
+            )
+            yield from (line for line in lines if int(line.top + line.bottom) // 2 in keeps)
+
+
+def _down(picture: Image.Image) -> Iterator[Tile]:
     """Tiles overlap by more than a line, and a line belongs to the tile that has its middle."""
-    is_tall, length = picture.height > picture.width, max(picture.size)
-    size = max(TILE, min(picture.size))
-    for start in range(0, length - OVERLAP, size - OVERLAP):
-        end = min(start + size, length)
-        left, top = (0, start) if is_tall else (start, 0)
-        tile = picture.crop((left, top, *((picture.width, end) if is_tall else (end, picture.height))))
-        if np.ptp(np.asarray(tile.convert("L")), axis=1).max() <= BLANK:
-            continue
-        for line in model.read(tile):
-            middle = start + (line.top + line.bottom if is_tall else line.left + line.right) / 2
-            if (start == 0 or middle >= start + OVERLAP / 2) and (
-                end == length or middle < end - OVERLAP / 2
-            ):
-                yield replace(line, left=line.left + left, top=line.top + top, bottom=line.bottom + top)
+    size = max(TILE, picture.width)
+    for start in range(0, picture.height - OVERLAP, size - OVERLAP):
+        end = min(start + size, picture.height)
+        keeps = range(start and start + OVERLAP // 2, end if end == picture.height else end - OVERLAP // 2)
+        yield (0, start, picture.width, end), keeps
+
+
+def _across(picture: Image.Image) -> Iterator[Tile]:
+    """A line can be as long as the picture, so it is cut where there is least ink."""
+    count, start = math.ceil(picture.width / max(2 * TILE, picture.height)), 0
+    for end in (picture.width * part // count for part in range(1, count + 1)):
+        if end < picture.width:
+            ink = np.asarray(picture.crop((end - OVERLAP, 0, end, picture.height)).convert("L")).std(axis=0)
+            end -= OVERLAP - int(np.convolve(ink, np.ones(5), "valid").argmin()) - 2
+        yield (start, 0, end, picture.height), range(picture.height)
+        start = end
 
 
 def _in_order(lines: Sequence[Line]) -> str:

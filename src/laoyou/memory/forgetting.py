@@ -99,30 +99,42 @@ class Forgetting:
 
     def conceal(self, file: Media) -> None:
         """With the facts drawn from it, and what the avatar said of it."""
-        tx, user = self._tx, self._bond.user
-        media.conceal(tx, file)
-        if (note := messages.by_id(tx, user, file.id)) is None:
-            return
-        memories.remove(tx, user, [m for m in memories.citing(tx, [note.pk]) if m.origin != "person"])
-        self._strike(note.pk, lambda _: True)
-        for message in messages.by_pks(tx, moments.linked(tx, file)):
-            self._strike_echoes(message, telling(note.content))
+        made = moments.of(self._tx, file)
+        media.conceal(self._tx, file)
+        self._unshow(file, made, lambda _: True)
 
     def moments(self, struck: Sequence[Moment]) -> None:
-        """With the lines of their files' notes that repeat them. Of a picture, nothing stays."""
+        """The same, for a part of a file. Of a picture, nothing stays."""
         tx = self._tx
         for file in filter(None, (media.by_pk(tx, pk) for pk in {moment.media for moment in struck})):
-            own = [moment for moment in struck if moment.media == file.pk]
             if file.kind == "image":
                 self.conceal(file)
                 continue
+            own = [moment for moment in struck if moment.media == file.pk]
+            summaries = [m for m in moments.of(tx, file) if m.track == "summary" and m.is_described]
             moments.strike(tx, self._bond.user, own)
-            summaries = [
-                moment for moment in moments.of(tx, file) if moment.track == "summary" and moment.is_described
-            ]
             gone = [essence(s) for moment in [*own, *summaries] for s in sentences(moment.text) if essence(s)]
-            if note := messages.by_id(tx, self._bond.user, file.id):
-                self._strike(note.pk, partial(_holds_any, gone))
+            self._unshow(file, own, partial(_holds_any, gone))
+
+    def _unshow(self, file: Media, gone: Sequence[Moment], is_struck: Callable[[str], bool]) -> None:
+        tx, user = self._tx, self._bond.user
+        if note := messages.by_id(tx, user, file.id):
+            quotes = [
+                (m, s.quote)
+                for m in memories.citing(tx, [note.pk])
+                for s in m.sources
+                if s.message == note.pk
+            ]
+            drawn = [
+                m for m, quote in quotes if m.origin != "person" and any(map(is_struck, quote.split("\n")))
+            ]
+            memories.remove(tx, user, drawn)
+            self._strike(note.pk, is_struck)
+        words = frozenset[str]().union(*(telling(moment.text) for moment in gone))
+        for message in messages.by_pks(tx, moments.linked(tx, file)):
+            self._strike_echoes(message, words)
+        for reply in moments.linked(tx, file, "reply"):
+            self._strike(reply, lambda sentence: _echoes(sentence, words))
 
     def grant(self, wish: Wish, said: Message) -> bool:
         """Whether there was anything to forget."""

@@ -14,7 +14,7 @@ from laoyou.models.picture import PictureModel
 from laoyou.models.text import TextModel
 
 GLOSS, CHINESE = 0.6, 0.75
-"""Alone, the gloss finds 77% of photos and the model's own Chinese 66%. Their sum has English's range."""
+"""The two together find more photos than either. At these weights their sum has the range of English."""
 LATER_SENSE = 0.004
 # What any Chinese phrase has in common with these says only that it is Chinese.
 _ANYTHING = """一个人在公园里散步 两个孩子在吃饭 桌子上的蛋糕 一只猫趴在沙发上 海边的日落
@@ -42,12 +42,13 @@ class Imagination:
         if not re.search(r"\w", scene):
             return None
         if not re.search(f"[{HAN}]", scene):
-            return self._model.imagine(f"{scene}." if scene.count(" ") > 2 else f"a photo of {scene}.")
+            return self._english(scene)
         english = glossed(scene, lambda word, senses: self._known_sense(word, tuple(senses)))
         own: Vector = CHINESE * (self._model.imagine(f"{scene.replace(' ', '')}。") - self._anything)
-        return own + GLOSS * self._model.imagine(
-            english if english.count(" ") > 2 else f"a photo of {english}."
-        )
+        return own + GLOSS * self._english(english)
+
+    def _english(self, scene: str) -> Vector:
+        return self._model.imagine(f"{scene}." if " " in scene else f"a photo of {scene}.")
 
     def _sense(self, word: str, senses: Sequence[str]) -> str:
         model = self._text_model.if_soon()

@@ -22,6 +22,8 @@ BY_WORDS = (0.105, 0.025)
 BY_PICTURE = (0.75, 0.06)
 TAGS, DAY = 1.5, 2.0
 """Steps for holding all the query's words, and for being from its day."""
+ASKED_FOR = {1: 1.0, 0: 0.0, -1: -2.5}
+"""Steps, by `Question.of_a_picture`. Any painting is near “what did she paint”, and is no answer."""
 SURE = 1.0
 """Among hundreds of pictures, some pass by chance."""
 STEP, USUAL_BEST = 6.0, 30.0
@@ -58,8 +60,12 @@ def rank(
         "keywords": TAGS * keywords.covered[rows],
         "date": DAY * signals.dates(index, question)["date.near"][rows],
     }
-    total = np.sum(list(steps.values()), axis=0)
-    level = texts[0].score - STEP * max(each.margin for each in texts[:3]) if texts else USUAL_BEST
+    steps["picture"] += ASKED_FOR[question.of_a_picture]
+    total = steps["picture"] + steps["keywords"] + steps["date"] * (question.of_a_picture > 0)
+    level = USUAL_BEST
+    if texts:  # the other texts lie well below the best, and if that is relevant so may they be
+        best = max(each.margin for each in texts[:3])
+        level = texts[0].score - STEP * (best + min(max(best, 0), 1))
     parts = {name: STEP * values for name, values in steps.items()}
     parts["picture"] += np.float32(level)
     parts["freshness"] = ranker.standing(index, rows, question, now)["freshness"]

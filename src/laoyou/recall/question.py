@@ -26,6 +26,10 @@ _ASKS = re.compile(r"[?吗谁哪几啥]|什么|多少|^(?:what|which|where|who|w
 _ASKS_WHEN = re.compile(
     r"什么时候|哪一?[天年]|几[月号]|何时|多久|\bwhen\b|how long|(?:what|which) (?:year|month|day|date)"
 )
+_A_PICTURE = re.compile(
+    r"照片|相片|图|视频|录像|镜头|画面|拍[的过了]|给你看|长什么样"
+    r"|\b(?:photo|picture|pic|image|screenshot|chart|video|clip|film|scene|selfie)s?\b|showed you|look like"
+)
 _WHAT_HAPPENED = re.compile(
     r"[做干聊说讲吃]了?过?些?(?:什么|啥)|去了?哪|发生|安排|有什么事"
     r"|\b(?:what|where) (?:did|was|were|am|have|do) (?:i|we)\b"
@@ -49,6 +53,8 @@ class Question:
     asks_what_happened: bool
     """It names a day and little else."""
     is_small_talk: bool
+    of_a_picture: int
+    """1 if it names one; -1 if it asks something else, or tells of oneself; 0 if it may describe one."""
 
 
 def parse(
@@ -91,6 +97,7 @@ def parse(
         role == "user" and bool(_ASKS.search(folded)),
         bool(whens and _WHAT_HAPPENED.search(folded)),
         tells_nothing and not _ASKS.search(folded),
+        1 if _A_PICTURE.search(folded) else -bool(role or named or _ASKS.search(folded)),
     )
 
 

@@ -143,7 +143,7 @@ def sent_with(tx: Tx, pks: Collection[int]) -> dict[int, list[str]]:
     """The ids of the files, for each of these messages that has any."""
     files: dict[int, list[str]] = {}
     links = select(moments.c.message, media.c.media_id).join_from(moments, media).order_by(moments.c.pk)
-    for message, media_id in tx.execute(links.where(moments.c.message.in_(pks))):
+    for message, media_id in tx.execute(links.where(moments.c.message.in_(pks), moments.c.track == "said")):
         files.setdefault(message, []).append(media_id)
     return files
 

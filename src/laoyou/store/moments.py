@@ -20,7 +20,7 @@ from sqlalchemy import (
     update,
 )
 
-from laoyou.domain.media import Media, Moment
+from laoyou.domain.media import Media, Moment, Track
 from laoyou.domain.messages import Message
 from laoyou.store import entries, schema
 from laoyou.store.database import Tx
@@ -83,15 +83,26 @@ def link(tx: Tx, file: Media, message: Message, label: str) -> bool:
     return True
 
 
-def linked(tx: Tx, file: Media) -> list[int]:
-    """The messages that it was sent with."""
-    theirs = select(moments.c.message).where(moments.c.media == file.pk, moments.c.track == "said")
-    return list(tx.scalars(theirs))
+def link_reply(tx: Tx, file: Media, reply: Message) -> None:
+    tx.execute(_ADD, [_row(file, Moment("reply"), None) | {"message": reply.pk}])
+
+
+def linked(tx: Tx, file: Media, track: Track = "said") -> list[int]:
+    """The messages that it was sent with, or the replies that drew on it."""
+    return list(tx.scalars(select(moments.c.message).filter_by(media=file.pk, track=track)))
+
+
+def links_of(tx: Tx, user: int, said: Collection[int]) -> list[int]:
+    """The entries that stand for these messages among their files'."""
+    return [
+        entries.of_moment(user, pk)
+        for pk in tx.scalars(select(moments.c.pk).where(moments.c.message.in_(said)))
+    ]
 
 
 def of(tx: Tx, file: Media) -> list[Moment]:
     """In the order in which they are seen and heard."""
-    made = _all(tx, moments.c.media == file.pk, moments.c.track != "said")
+    made = _all(tx, moments.c.media == file.pk, moments.c.message.is_(None))
     return sorted(made, key=lambda moment: (moment.start or 0, moment.track != "look"))
 
 
@@ -109,7 +120,7 @@ def by_pks(tx: Tx, pks: Collection[int]) -> list[Moment]:
 
 def remove(tx: Tx, file: Media) -> None:
     """All but its links to messages."""
-    if tx.execute(delete(moments).where(moments.c.media == file.pk, moments.c.track != "said")).rowcount:
+    if tx.execute(delete(moments).where(moments.c.media == file.pk, moments.c.message.is_(None))).rowcount:
         entries.note_removal(tx, file.user)
 
 
