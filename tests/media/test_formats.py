@@ -171,7 +171,7 @@ def test_a_playlist_is_only_text(store, tmp_path):
     [
         ("周五开会。\n带上预算表。".encode(), None),
         ("周五开会。\r\n带上预算表。\r\n".encode("utf-8-sig"), None),
-        ("周五开会。\r\n带上预算表。".encode("utf-16"), "utf-16"),
+        ("周五开会。\r\n带上预算表。".encode("utf-16"), None),
         ("周五开会。\n带上预算表。".encode("gb18030"), "gb18030"),
     ],
 )

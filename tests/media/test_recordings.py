@@ -187,7 +187,12 @@ def test_every_word_lands_in_one_sentence_in_order(spoken_words, random):
     ]
     said = list(utterances(words, [Turn(n * 3, n * 3 + 3, random.randrange(3)) for n in range(40)]))
     assert [word.text for moment in said for word in moment.words] == [word.text.strip() for word in words]
-    assert all(one.end <= other.start + 0.02 for one, other in pairwise(said))
+    assert all(
+        moment.start <= word.start <= word.end <= moment.end for moment in said for word in moment.words
+    )
+    for speaker in range(3):
+        own = [moment for moment in said if moment.speaker == speaker]
+        assert all(one.end <= other.start + 0.02 for one, other in pairwise(own))
 
 
 @given(st.lists(st.integers(0, 50), max_size=30), st.integers(1, 40))

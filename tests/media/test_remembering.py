@@ -221,3 +221,17 @@ def test_a_merge_takes_files_along_even_unread_ones(nearby, open_store):
     idle.people.merge("b", "a")
     settle(store := open_store(), "b")
     assert store.memory.search("b", "gate code", 1)[0].media_id == media_id
+
+
+def test_a_fault_of_ours_fails_one_file_and_not_the_next(store, monkeypatch, clock):
+    with monkeypatch.context() as patch:
+        patch.setattr("laoyou.memory.shown.worded", lambda *_: 1 / 0)
+        assert "laoyou failed" in store.media.wait(store.media.add("a", LONG), 20).media.error
+    clock.skip(minutes=1)
+    assert show(store, LEASE).media.status == "done"
+
+
+def test_a_file_sent_with_no_words_is_still_in_view_on_the_next_turn(talking, llm):
+    talking.chat.reply("a", "", media_ids=[talking.media.add("a", LEASE)])
+    talking.chat.reply("a", "Well?")
+    assert "Quillon" in llm.last_chat()

@@ -36,7 +36,11 @@ def routes(http):
                 values = {
                     name: value for name, value in (FIELDS | {"user_id": "li"}).items() if name in names
                 }
-                request |= {"json": values} if "json" in kind else {"data": values, "files": {"frame": b"x"}}
+                request |= (
+                    {"json": values}
+                    if "json" in kind
+                    else {"data": values, "files": dict.fromkeys(["frame", "file", "voice"], b"x")}
+                )
             if path not in ("/healthz", "/api/auth/logout"):
                 yield method, re.sub(r"\{\w+}", "li", path), request
 
@@ -104,7 +108,7 @@ def test_a_person_exports_and_erases_their_own_data_and_no_other(http, laoyou, l
         archive = zipfile.ZipFile(io.BytesIO(his.get("/api/users/zhang/export").content))
         assert his.delete("/api/users/zhang").status_code == 204
         assert his.get("/api/history/fetch").status_code == 401
-    profile, message, fact = (json.loads(archive.read(name)) for name in archive.namelist())
+    profile, message, fact = (json.loads(archive.read(name)) for name in archive.namelist()[:3])
     assert (profile["user_name"], len(profile["consents"]), len(profile["faces"])) == ("老张", 1, 1)
     assert (message["content"], fact["text"], fact["sources"][0]["message_id"]) == (
         "我喜欢钓鱼",

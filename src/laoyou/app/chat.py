@@ -29,6 +29,7 @@ from laoyou.store.database import Tx
 LAST_WORDS_TOKENS = 300
 READING_SECONDS, QUICK_WORK = 15, ("glance", "describe")
 """How long a reply waits for the files that came with its message. It waits for no long reading."""
+ONLY_FILES = "📎"
 CLOCK_SKEW = timedelta(minutes=5)
 
 
@@ -104,7 +105,7 @@ class Chat:
     ) -> Turn:
         """Store the message and prepare its reply. Pass the turn to `stream`, and then to `finish`."""
         rooms = self._rooms
-        check_text("message", message, blank=bool(media_ids))
+        message = check_text("message", ONLY_FILES if media_ids and not message.strip() else message)
         reply_id = None if message_id is None else f"{check_label('id', message_id)}:reply"
         now = self._now(zone)
         with rooms.db.write() as tx:
@@ -163,9 +164,9 @@ class Chat:
                 [with_files(m, settings.working_tokens // 3) for m in earlier], settings.working_tokens
             )
         standing, more = self._contexts.block(user.user_id, bond.avatar_id), Recalled()
-        if forgot is not None or (said.text != said.content and said.content.strip()):
+        if said.text != said.content:
             more = Recalled(phrase("not_forgotten" if forgot is False else "forgotten", language))
-        elif said.text:
+        else:
             texts = {message.pk: message.text for message in earlier}
             whole = [said.pk, *(m.pk for m in recent if m.text.startswith(texts[m.pk]))]
             found = self._contexts.bring_to_mind(bond, said.text, standing, whole, turn.zone, links)

@@ -7,7 +7,7 @@ from functools import partial
 from typing import cast
 
 from laoyou.app.rooms import Rooms
-from laoyou.domain.errors import Invalid, ModelDown, ModelFailed, NotFound
+from laoyou.domain.errors import Invalid, LaoyouError, ModelDown, ModelFailed, NotFound
 from laoyou.domain.media import Digest, Media, Moment, Record, Step, Voice, Work
 from laoyou.domain.messages import Language, NewMessage
 from laoyou.domain.people import Bond
@@ -25,6 +25,7 @@ from laoyou.store.jobs import Job, JobKind
 QUICK_SECONDS, QUICK_BYTES = 120, 2 * 2**20
 TRY_AGAIN = timedelta(minutes=15)
 RECENT_MESSAGES = 10
+_FAULT = "laoyou failed on this file. Its log has the place."
 
 
 def _reading_of(file: Media) -> Work:
@@ -51,6 +52,9 @@ class Intake:
         with self._rooms.db.write() as tx:
             for user in media.owners_of_incomplete(tx):
                 self._ask(tx, user, "complete")
+                for file in media.incomplete(tx, user):
+                    if file.skipped.keys() == {"description"} and self._rooms.llm:
+                        self.ask(tx, file, "describe")
 
     def perform(self, job: Job) -> None:
         """One file, and then the job goes to the back of the queue, so one album holds up nobody else."""
@@ -65,6 +69,11 @@ class Intake:
                 (self._describe if work == "describe" else self._read)(file)
         except NotFound:
             pass  # it was deleted meanwhile
+        except Exception as error:
+            if not isinstance(error, LaoyouError):  # it would fail again, and the person's other files wait
+                with rooms.db.write() as tx:
+                    media.amend(tx, waiting[0], status="failed", error=_FAULT, waits_for=None)
+            raise
         with rooms.db.write() as tx:
             if media.waiting(tx, user, work, 1):
                 self._ask(tx, user, work)
@@ -78,8 +87,6 @@ class Intake:
             for file in media.incomplete(tx, user):
                 if (file.skipped.keys() & steps) - {"description", *missing}:
                     self.ask(tx, file)
-                elif "description" in file.skipped and rooms.llm:
-                    self.ask(tx, file, "describe")
             if missing and users.by_pk(tx, user):
                 self._ask(tx, user, "complete", TRY_AGAIN)
 

@@ -15,6 +15,8 @@ Work = Literal["glance", "study", "describe"]
 """The job that a file waits for: a quick reading, a long one, or the language model's."""
 Step = Literal["pictures", "speech", "voices", "meaning", "description"]
 """What is skipped when its model is missing."""
+AROUSED = 0.6
+"""The arousal from which a sentence stands out."""
 MediaStatus = Literal["pending", "done", "failed"]
 
 

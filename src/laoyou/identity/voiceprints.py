@@ -43,7 +43,7 @@ class Voiceprints:
         voices.enrol(tx, user, VoiceModel.name, self._vault.seal(user, vector))
 
     def rename(self, tx: Tx, owner: User) -> list[Voice]:
-        """After the person's enrolled voice or their name has changed. Gives the speakers that changed."""
+        """After the person's enrolled voice has changed. Gives the speakers that changed."""
         by_file: dict[int, list[Voice]] = {}
         for voice in self.heard(tx, owner.pk):
             by_file.setdefault(voice.media, []).append(voice)

@@ -17,6 +17,7 @@ from laoyou.models.shelf import Shelf
 
 IDLE_SECONDS = 300
 TRIES = 2
+_YIELDING = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)  # elsewhere the process lowers itself
 
 
 class Annex:
@@ -63,7 +64,11 @@ class Annex:
         paths = {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"}
         try:
             self._process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | paths
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=os.environ | paths,
+                creationflags=_YIELDING if self._setup[2] else 0,
             )
         except OSError as error:
             raise Unavailable(f"No process could be started to read files: {error.strerror}.") from None

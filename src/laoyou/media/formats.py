@@ -21,6 +21,7 @@ class Format:
     mime: str
     demuxer: str | None = None
     """FFmpeg is told this one, so it never guesses at a playlist."""
+    encoding: str = "utf-8"
 
 
 PDF, TEXT = Format("document", "application/pdf"), Format("document", "text/plain")
@@ -44,7 +45,8 @@ _SIGNATURES = {
     rb"\x1aE\xdf\xa3.{,64}webm": Format("video", "video/webm", "matroska"),
     rb"\x1aE\xdf\xa3": Format("video", "video/x-matroska", "matroska"),
     rb"\s*(?:\xef\xbb\xbf)?%PDF-": PDF,
-    rb"\xff\xfe|\xfe\xff|[^\0-\x08\x0e-\x19\x1c-\x1f]*\Z": TEXT,
+    rb"\xff\xfe|\xfe\xff": Format("document", "text/plain", encoding="utf-16"),
+    rb"[^\0-\x08\x0e-\x19\x1c-\x1f]*\Z": TEXT,
 }
 
 

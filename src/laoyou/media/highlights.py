@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from laoyou.domain.media import Moment
+from laoyou.domain.media import AROUSED, Moment
 from laoyou.language.terms import terms, tokens_in
 
-PEAK, STRONG_FEELING = 0.6, 0.7
+STRONG_FEELING = 0.7
 SPACING = 20
 """Seconds between two key moments of one sort."""
 LEAST_SENTENCES, MOST = 4, 12
@@ -39,7 +39,7 @@ def gist(texts: Sequence[str], tokens: int, musts: Collection[int] = ()) -> list
 
 def marked(said: Sequence[Moment]) -> list[Moment]:
     """With `key` set at the emotional peaks, and where keywords are dense."""
-    feelings = [max((m.arousal or 0) / PEAK, abs(m.sentiment or 0) / STRONG_FEELING) for m in said]
+    feelings = [max((m.arousal or 0) / AROUSED, abs(m.sentiment or 0) / STRONG_FEELING) for m in said]
     dense = densities([moment.text for moment in said])
     usual = sum(dense) / len(dense) if len(dense) >= LEAST_SENTENCES else 0
     most, result = min(MOST, 2 + len(said) // 20), list(said)

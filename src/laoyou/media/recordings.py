@@ -40,7 +40,7 @@ class Recording:
         """Speakers are numbered from 1, in the order in which they first speak."""
         self.take(np.zeros(0, np.float32), is_last=True)
         turns, vectors = self._speakers.found(count) if self._speakers else ([], np.zeros((0, 0), np.float32))
-        said = list(utterances(self._hearing.words, turns))
+        said = utterances(self._hearing.words, turns)
         track = np.concatenate(self._prosody)
         sounds = [prosody.of_stretch(track, moment.start or 0, moment.end or 0) for moment in said]
         voices: dict[int | None, Voice] = {}

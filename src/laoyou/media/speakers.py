@@ -15,6 +15,8 @@ from laoyou.models.speech import RATE
 from laoyou.models.voices import FRAME, WINDOW, VoiceModel
 
 FRAME_SECONDS = FRAME / RATE
+FRAME_DELAY = 0.022
+"""A frame is judged by the 62 ms that begin at it."""
 SHORTEST, TELLING, PART = 0.3, 1.2, 3.0
 """Seconds of one voice alone: the least to embed, the least to found a speaker, and a usual part."""
 SAME, SURELY_SAME = 0.5, 0.68
@@ -65,7 +67,7 @@ class Speakers:
             alone = own & (speaking.sum(axis=1) == 1)
             for part in _parts(own, alone):
                 if (seconds := (part & alone).sum() * FRAME_SECONDS) >= SHORTEST:
-                    edges = _edges(part) * FRAME_SECONDS + offset
+                    edges = _edges(part) * FRAME_SECONDS + offset + FRAME_DELAY
                     vector = self._model.embed(frames[part & alone].ravel())
                     yield _Heard(self._windows, voice, tuple(map(tuple, edges.tolist())), seconds, vector)
 

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 from PIL import Image
 
-from laoyou.domain.errors import Invalid, TooLarge, Unsupported
+from laoyou.domain.errors import Invalid, TooLarge, Unavailable, Unsupported
 from laoyou.domain.media import Digest, MediaKind, Moment, Probe, Step, Voice
 from laoyou.media import documents, film, formats, pixels, recordings, sound, writing
 from laoyou.media.feeling import Sentiment
@@ -80,7 +80,10 @@ class Studio:
         return probe(path, encoding)
 
     def see(self, content: bytes) -> Vector:
-        return self._sight.get()[0].see(pixels.beginning(pixels.load(io.BytesIO(content))))
+        picture = pixels.beginning(pixels.load(io.BytesIO(content)))
+        if (sight := self._sight.if_soon()) is None:
+            raise Unavailable(self._sight.problem or "The picture model is being fetched. Try again shortly.")
+        return sight[0].see(picture)
 
     def still(self, path: Path, second: float | None, side: int) -> bytes:
         """A picture, or a video's frame, as a JPEG that any browser or model can open."""

@@ -1,11 +1,14 @@
 """Words into sentences, each of one speaker."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from dataclasses import replace
+from itertools import pairwise, zip_longest
 from statistics import fmean
 
 import numpy as np
+from numpy.typing import NDArray
 
 from laoyou.domain.media import Moment, Word
 from laoyou.language.script import HAN, simplified
@@ -14,7 +17,7 @@ from laoyou.models.speech import Heard
 
 LONG, LONGEST = 8.0, 15.0
 """Seconds after which a sentence ends at its next comma, and after which it ends anyway."""
-PAUSE = 1.0
+PAUSE, REACH, SEAM = 1.0, 1.0, 0.15
 CHANGE_MIDWAY, CHANGE_AT_A_MARK = 0.5, 0.05
 """The seconds of evidence that a change of speaker takes. Words' times are good to a few tenths."""
 _ENDING = re.compile(r"(?<!\bM[rs])(?<!\bMrs)(?<!\bDr)[.。!！?？]\W*$")
@@ -24,7 +27,34 @@ _SPELT_OUT = re.compile(r"(?<!\d)\d(?:[ -]\d){6,}(?!\d)|(?<!\d)\d\d?(?:-\d\d?){4
 _NARROW_MARK = re.compile(rf"(?<=[{HAN}])[,?!;:]")
 
 
-def utterances(words: Sequence[Heard], turns: Sequence[Turn]) -> Iterator[Moment]:
+def utterances(words: Sequence[Heard], turns: Sequence[Turn]) -> list[Moment]:
+    """Words' times clip a sentence at both ends, so it is widened to where its speaker's voice is heard."""
+    said = list(_sentences(words, turns))
+    for speaker in {turn.speaker for turn in turns}:
+        runs, free_from = _runs([turn for turn in turns if turn.speaker == speaker]), 0.0
+        places = [place for place, moment in enumerate(said) if moment.speaker == speaker]
+        for place, after in zip_longest(places, places[1:]):
+            start, end = said[place].start or 0, said[place].end or 0
+            within = runs[(runs[:, 0] < end) & (runs[:, 1] > start)]
+            free_until = math.inf if after is None else said[after].start or 0
+            start = min(start, max(within.min(initial=start), start - REACH, free_from))
+            end = free_from = max(end, min(within.max(initial=end), end + REACH, free_until))
+            said[place] = replace(said[place], start=round(float(start), 2), end=round(float(end), 2))
+    return said
+
+
+def _runs(turns: Sequence[Turn]) -> NDArray[np.float64]:
+    """One speaker's turns, joined where only the edge of a window parts them."""
+    runs: list[list[float]] = []
+    for turn in turns:
+        if runs and turn.start - runs[-1][1] < SEAM:
+            runs[-1][1] = max(runs[-1][1], turn.end)
+        else:
+            runs.append([turn.start, turn.end])
+    return np.array(runs)
+
+
+def _sentences(words: Sequence[Heard], turns: Sequence[Turn]) -> Iterator[Moment]:
     speakers, first = _speakers(words, turns), 0
     for place, word in enumerate(words):
         after, seconds = words[place + 1 : place + 2], word.end - words[first].start

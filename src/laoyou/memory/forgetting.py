@@ -113,8 +113,8 @@ class Forgetting:
             own = [moment for moment in struck if moment.media == file.pk]
             summaries = [m for m in moments.of(tx, file) if m.track == "summary" and m.is_described]
             moments.strike(tx, self._bond.user, own)
-            gone = [essence(s) for moment in [*own, *summaries] for s in sentences(moment.text) if essence(s)]
-            self._unshow(file, own, partial(_holds_any, gone))
+            gone = [telling(s) for moment in [*own, *summaries] for s in sentences(moment.text)]
+            self._unshow(file, own, partial(_repeats_any, gone))
 
     def _unshow(self, file: Media, gone: Sequence[Moment], is_struck: Callable[[str], bool]) -> None:
         tx, user = self._tx, self._bond.user
@@ -221,10 +221,13 @@ class Forgetting:
 
     def _lines_of_note(self, media_id: str, quote: str) -> None:
         file = media.by_id(self._tx, media_id)
-        lines = [words for line in quote.split("\n") if (words := telling(line))]
-        made = moments.of(self._tx, file) if file else []
+        is_quoted = partial(_repeats_any, [telling(line) for line in quote.split("\n")])
         self.moments(
-            [m for m in made if any(_same(telling(s), line) for s in sentences(m.text) for line in lines)]
+            [
+                m
+                for m in (moments.of(self._tx, file) if file else [])
+                if any(map(is_quoted, sentences(m.text)))
+            ]
         )
 
     def _in_files(self, wanted: frozenset[str]) -> bool:
@@ -295,13 +298,10 @@ def _tells(turn: Message) -> bool:
     return any(len(essence(sentence)) > 3 and not claims.only_asks(sentence) for sentence in said)
 
 
-def _holds_any(essences: Collection[str], sentence: str) -> bool:
-    line = essence(sentence)
-    return any(each in line for each in essences)
-
-
-def _same(one: frozenset[str], other: frozenset[str]) -> bool:
-    return max(share(one, other), share(other, one)) >= SAYS_IT
+def _repeats_any(sayings: Collection[frozenset[str]], sentence: str) -> bool:
+    """Either may be a part of the other: a note puts a time and a speaker first, and cuts at other places."""
+    words = telling(sentence)
+    return any(max(share(words, saying), share(saying, words)) >= SAYS_IT for saying in sayings)
 
 
 def _echoes(sentence: str, words: frozenset[str]) -> bool:

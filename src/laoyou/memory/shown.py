@@ -7,15 +7,17 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import get_args
 
-from laoyou.domain.media import Media, Moment, Voice
+from laoyou.domain.media import AROUSED, Media, Moment, Voice
 from laoyou.domain.memories import Result
 from laoyou.domain.messages import Language
 from laoyou.language.script import one_line
 from laoyou.language.terms import clip
-from laoyou.media.highlights import PEAK, gist
+from laoyou.media.highlights import gist
 from laoyou.memory.prompts import phrase
 
 CAPTION_TOKENS, SUMMARY_TOKENS, NOTE_TOKENS = 60, 400, 1_500
+MOST_WEIGHED = 1_000
+"""Of a book, only every so many passages are weighed: the store is locked meanwhile."""
 _MOOD_WORDS = {
     "upset": "upset angry annoyed agitated emotional 生气 发火 激动 不高兴",
     "excited": "excited happy emotional 兴奋 高兴 激动",
@@ -24,7 +26,7 @@ _MOOD_WORDS = {
 
 
 def _mood(arousal: float | None, sentiment: float | None) -> str | None:
-    if (arousal or 0) < PEAK:
+    if (arousal or 0) < AROUSED:
         return None
     return "agitated" if not sentiment else "upset" if sentiment < 0 else "excited"
 
@@ -94,6 +96,8 @@ def lines(made: Iterable[Moment], voices: Sequence[Voice], language: Language, t
     """What happens, in order. Of more than fits, what says most about each part, and the key moments."""
     names = {voice.number: voice.name for voice in voices}
     told = sorted((m for m in made if m.track != "summary" and not m.struck), key=lambda m: m.start or 0)
+    step = len(told) // MOST_WEIGHED + 1
+    told = [moment for place, moment in enumerate(told) if not place % step or moment.key]
     texts = [_spoken(m, names.get(m.speaker or 0), one_line(m.text), language) for m in told]
     fresh = [place for place, text in enumerate(texts) if not place or text != texts[place - 1]]
     timed = [texts[p] if (start := told[p].start) is None else f"{_clock(start)} {texts[p]}" for p in fresh]

@@ -28,10 +28,11 @@ _ROW_BYTES = 500
 _COLUMNS = {
     **dict.fromkeys(["pk", "at", "used_at", "successor", "media"], np.int64),
     **dict.fromkeys(
-        ["avatar", "conversation", "speaker", "kind", "offset", "uses", "length", "picture"], np.int32
+        ["avatar", "conversation", "speaker", "kind", "offset", "uses", "length", "picture", "voice"],
+        np.int32,
     ),
     **dict.fromkeys(["live", "shown", "outdated", "has_meaning", "is_heard", "is_bare"], np.bool_),
-    "importance": np.float32,
+    **dict.fromkeys(["importance", "arousal"], np.float32),
     "traits": TRAITS,
 }
 
@@ -47,6 +48,8 @@ class Index:
         self.avatars: dict[str, int] = {}
         self.speakers: dict[tuple[Role | None, str | None], int] = {}
         """By role and name."""
+        self.voices: dict[str | None, int] = {}
+        """The speakers of recordings, by name."""
         self.row_of: dict[int, int] = {}
         self.postings = Postings()
         self.readings: list[Reading] = []
@@ -119,6 +122,8 @@ class Index:
             "traits": np.frombuffer(b"".join(r.traits for r in readings), TRAITS),
             "media": [e.media for e in batch],
             "picture": [self._place_picture(e) if e.picture else -1 for e in batch],
+            "arousal": [e.arousal or 0 for e in batch],
+            "voice": [self.voices.setdefault(e.speaker_name, len(self.voices)) for e in batch],
             "is_heard": [e.track == "speech" for e in batch],
             # Its text is only its tags.
             "is_bare": [e.picture_model == PictureModel.name and not e.is_described for e in batch],

@@ -7,6 +7,7 @@ import numpy as np
 
 from laoyou.language.terms import terms
 from laoyou.models.network import Vector
+from laoyou.recall import voices
 from laoyou.recall.index import DAY, Index
 from laoyou.recall.postings import Rows
 from laoyou.recall.question import Question
@@ -72,8 +73,12 @@ def rank(
     for name, values in found.signals.items():
         parts[name.partition(".")[0]] += WEIGHTS[name] * values
     parts |= standing(index, found.rows, question, now)
+    heard = voices.asked_for(index, question, found.rows) if index["is_heard"].any() else {}
+    parts |= {name: voices.POINTS * values for name, values in heard.items()}
     table, nearness = np.stack(list(parts.values()), axis=1), _nearness(question, found)
     relevant = _is_relevant(index, question, found, nearness)
+    if heard:
+        relevant |= np.all(list(heard.values()), axis=0)
     margins = np.maximum((nearness - NEAR) / NEAR_STEP, np.where(relevant, 2 * found.covered, LEAST_MARGIN))
     places = np.argsort(-table.sum(axis=1), kind="stable").tolist()
     outdated = index["outdated"][found.rows]

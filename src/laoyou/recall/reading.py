@@ -58,7 +58,10 @@ def read(entry: Entry, model: TextModel | None) -> Reading:
     numbers = b"".join((numbered(terms(s)) | np.uint32(_asks(s))).tobytes() for s in said)
     if entry.media:
         numbers += numbered(
-            [*terms(entry.label or ""), *(sounds(text) if entry.track == "speech" else ())]
+            [
+                *terms(f"{entry.label} {entry.speaker_name or ''}"),
+                *(sounds(text) if entry.track == "speech" else ()),
+            ]
         ).tobytes()
     days = [when.days for when in mentioned(text[:DATED_CHARS], said_on)]
     span = min(

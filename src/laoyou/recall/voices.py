@@ -14,7 +14,8 @@ from laoyou.recall.question import Question
 POINTS = 14.0
 _OF_FEELING = re.compile(
     r"生气|发火|激动|不高兴|着急|急了|吵|兴奋|情绪"
-    r"|\b(?:upset|angry|mad|annoyed|agitated|emotional|heated|excited|temper|shout\w*|argu\w*|raised? \w+ voice)\b"
+    r"|\b(?:upset|angry|mad|annoyed|agitated|emotional|heated|excited|temper"
+    r"|shout\w*|argu\w*|raised? \w+ voice)\b"
 )
 _OF_SPEECH = re.compile(
     r"说|讲|提|问|发言|谁|\b(?:sa(?:y|id)|t(?:ell|old)|ask|mention|talk|speak|spoke|think|who)"

@@ -96,6 +96,8 @@ class Entry(NamedTuple):
     is_described: bool
     picture_model: str | None
     picture: bytes | None
+    arousal: float | None
+    speaker_name: str | None
     terms: bytes
     traits: bytes
     pieces: bytes
@@ -146,9 +148,11 @@ _CHANGED = select(
     func.coalesce(type_coerce(entries.c.used_at, BigInteger), 0),
     entries.c.recipe,
     case((_IS_UNREAD, _TEXT)),
-    case((_IS_UNREAD, moments.c.label + " " + func.coalesce(_SPEAKER.scalar_subquery(), ""))),
+    case((_IS_UNREAD, moments.c.label)),
     func.coalesce(moments.c.media, 0),
     *moments.c["track", "is_described", "picture_model", "picture"],
+    moments.c.details["arousal"].as_float(),
+    case((moments.c.speaker.is_not(None), _SPEAKER.scalar_subquery())),
     *entries.c["terms", "traits", "pieces", "vectors"],
 ).select_from(_JOINED)
 _AFRESH = _CHANGED.where(entries.c.pk.in_(bindparam("pks", expanding=True)))
