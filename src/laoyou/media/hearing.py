@@ -9,6 +9,7 @@ import numpy as np
 from laoyou.models.network import Vector
 from laoyou.models.speech import RATE, WINDOW, Heard, Span, SpeechModel, speech_in
 
+AT_ONCE = 4
 OPEN_END = RATE
 """Speech that comes this near the end of a piece may go on in the next."""
 LEAST_RATE = 2.0
@@ -39,9 +40,10 @@ class Hearing:
             rest = spans.pop()[0]
         rest = max(rest, 0)
         for start, end in spans:
-            if sum(len(each.samples) for each in self._waiting) + end - start > WINDOW:
+            stretch = _Stretch(self._held_at + start, samples[start:end].copy())
+            if len(_packed([*self._waiting, stretch])) > AT_ONCE:
                 self._hear()
-            self._waiting.append(_Stretch(self._held_at + start, samples[start:end].copy()))
+            self._waiting.append(stretch)
         self._held, self._held_at = samples[rest:].copy(), self._held_at + rest
         if is_last:
             self._hear()
@@ -64,8 +66,22 @@ class Hearing:
             ]
 
     def _each(self, stretches: Sequence[_Stretch]) -> list[list[Heard]]:
-        heard = list(_punctuated(self._model.hear([each.samples for each in stretches]))) if stretches else []
-        return [[word for word in heard if word.span == place] for place in range(len(stretches))]
+        windows, heard = _packed(stretches), [list[Heard]() for _ in stretches]
+        found = self._model.hear([[stretches[place].samples for place in window] for window in windows])
+        for window, words in zip(windows, found, strict=True):
+            for word in _punctuated(words):
+                heard[window[word.span]].append(word)
+        return heard
+
+
+def _packed(stretches: Sequence[_Stretch]) -> list[list[int]]:
+    """Their places. Each goes in the latest window that has room for it."""
+    windows: list[list[int]] = []
+    for place, stretch in enumerate(stretches):
+        room = WINDOW - len(stretch.samples)
+        roomy = [each for each in windows if sum(len(stretches[other].samples) for other in each) <= room]
+        roomy[-1].append(place) if roomy else windows.append([place])
+    return windows
 
 
 def _size(words: Sequence[Heard]) -> int:
