@@ -81,7 +81,8 @@ class Speakers:
         vectors = np.stack([each.vector * each.seconds for each in telling]).astype(np.float32)
         groups = _groups(unit(vectors), np.array([(each.window, each.voice) for each in telling]), count)
         seconds = np.bincount(groups, [each.seconds for each in telling])
-        real = np.flatnonzero(seconds >= (0 if count else min(STRAY_SHARE * seconds.sum(), STRAY_SECONDS)))
+        real = np.argsort(-seconds)[: count or SPEAKERS]
+        real = real[seconds[real] >= (0 if count else min(STRAY_SHARE * seconds.sum(), STRAY_SECONDS))]
         centres = unit(np.stack([vectors[groups == group].sum(axis=0) for group in real]))
         turns = [
             Turn(start, end, int(np.vecdot(centres, each.vector).argmax()))
@@ -116,7 +117,7 @@ def _groups(vectors: Vector, windows: NDArray[np.int64], count: int | None) -> N
         return np.zeros(1, np.int64)
     tree = linkage(squareform((1 - vectors @ vectors.T).clip(0), checks=False), "average")
     members = {place: [place] for place in range(len(vectors))}
-    for place, (one, other, distance, _) in enumerate([] if count else tree.tolist(), len(vectors)):
+    for place, (one, other, distance, _) in enumerate(tree.tolist(), len(vectors)):
         if not {int(one), int(other)} <= members.keys():
             continue
         sides = [windows[members[int(side)]] for side in (one, other)]
@@ -126,8 +127,8 @@ def _groups(vectors: Vector, windows: NDArray[np.int64], count: int | None) -> N
         clashes = count_apart >= max(1, CLASHING * min(map(len, sides)))
         if 1 - distance >= (SURELY_SAME if clashes else SAME):
             members[place] = members.pop(int(one)) + members.pop(int(other))
-    if count or len(members) > SPEAKERS:
-        groups: NDArray[np.int64] = cut_tree(tree, min(count or SPEAKERS, len(vectors))).ravel()
+    if count and len(members) < count:
+        groups: NDArray[np.int64] = cut_tree(tree, min(count, len(vectors))).ravel()
         return groups
     groups = np.zeros(len(vectors), np.int64)
     for group, places in enumerate(members.values()):

@@ -97,7 +97,9 @@ def parse(
         role == "user" and bool(_ASKS.search(folded)),
         bool(whens and _WHAT_HAPPENED.search(folded)),
         tells_nothing and not _ASKS.search(folded),
-        1 if _A_PICTURE.search(folded) else -bool(role or named or _ASKS.search(folded)),
+        1
+        if _A_PICTURE.search(folded)
+        else -bool(role or named or _ASKS.search(re.sub("几[个只名位]", "", folded))),
     )
 
 
