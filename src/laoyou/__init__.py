@@ -3,12 +3,13 @@
 from typing import TYPE_CHECKING, Any
 
 from laoyou.domain.errors import LaoyouError
+from laoyou.domain.memories import Memory, Result
 from laoyou.domain.messages import NewMessage
 
 if TYPE_CHECKING:
     from laoyou.app.laoyou import Laoyou
 
-__all__ = ["Laoyou", "LaoyouError", "NewMessage"]
+__all__ = ["Laoyou", "LaoyouError", "Memory", "NewMessage", "Result"]
 
 
 def __getattr__(name: str) -> Any:

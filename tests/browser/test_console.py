@@ -36,3 +36,11 @@ def test_the_operator_tries_a_photo_merges_people_and_keeps_devices(browse, http
     page.get_by_role("button", name="Revoke").click()
     expect(page.locator("#devices li")).to_have_count(0)
     assert laoyou.people.holder(key) is None
+
+
+def test_the_api_s_docs_need_no_other_site(browse, http):
+    page = browse(f"{http.base_url}/docs")
+    page.get_by_text("/api/memory/search").click()
+    expect(page.get_by_role("button", name="Try it out")).to_be_visible()
+    loaded = page.evaluate("performance.getEntriesByType('resource').map((each) => each.name)")
+    assert all(address.startswith(str(http.base_url)) for address in loaded)

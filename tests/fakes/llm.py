@@ -11,6 +11,7 @@ class FakeModel(Loopback):
         super().__init__()
         self.settings = {"llm_url": f"{self.origin}/v1", "llm_model": "fake"}
         self.facts = {}
+        self.listing = 200, {"object": "list", "data": [{"id": "fake", "object": "model"}]}
         self.reply = "好的，我听着呢。"
         self.ending = "stop"
         self.distort = lambda answer, request: answer
@@ -23,7 +24,7 @@ class FakeModel(Loopback):
         return json.loads(self.extractions[number]["messages"][-1]["content"])
 
     def last_chat(self):
-        return "\n".join(message["content"] for message in self.chats[-1]["messages"])
+        return "\n".join(str(message.get("content")) for message in self.chats[-1]["messages"])
 
     def sights(self):
         """Of each request that held pictures: how many, and its text."""
@@ -31,9 +32,17 @@ class FakeModel(Loopback):
         return [(len(each) - 1, each[-1]["text"]) for each in parts if isinstance(each, list)]
 
     def handle(self, http):
+        self.headers = http.headers
+        if http.command == "GET":
+            return send_json(http, *self.listing)
         request = json.loads(http.rfile.read(int(http.headers["Content-Length"])))
+        if http.path.endswith("/embeddings"):
+            return send_json(http, 200, {"data": [{"index": 0, "embedding": [0.5, len(request["input"])]}]})
+        return self._complete(http, request)
+
+    def _complete(self, http, request):
         self.keys.append(http.headers["Authorization"])
-        if "fragments" in request["messages"][0]["content"]:
+        if "fragments" in str(request["messages"][0]["content"]):
             self.extractions.append(request)
             self.may_extract.wait(30)
             said = str(json.loads(request["messages"][-1]["content"])["messages"])

@@ -4,6 +4,10 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 512
+
+
 class Loopback:
     def __init__(self):
         fake = self
@@ -24,7 +28,7 @@ class Loopback:
                     self.send_header(name.replace("_", "-"), str(value))
                 self.end_headers()
 
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._server = _Server(("127.0.0.1", 0), Handler)
         self._server.handle_error = lambda *_: None  # callers hang up on purpose
         self.origin = f"http://127.0.0.1:{self._server.server_port}"
 

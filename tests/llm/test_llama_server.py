@@ -6,9 +6,11 @@ import socket
 import subprocess
 
 import httpx2
+import openai
 import pytest
 
 from tests.helpers import eventually, lacking
+from tests.proxy.conftest import FrontEnd
 
 
 @pytest.fixture(scope="module")
@@ -52,3 +54,15 @@ def test_a_conversation_through_a_real_server(llama, open_store, serve):
     else:
         assert (extracted.status_code, status["turns_since_refresh"]) == (502, 2)
         assert status["last_error"]
+
+
+def test_the_proxy_through_a_real_server(llama, open_store, serve):
+    store = open_store(llm_provider="llama.cpp", **llama)
+    store.memory.add("a", "The user keeps bees")
+    front_end = FrontEnd(serve(store), user="a", max_tokens=30)
+    assert list(front_end.client.models.list())
+    front_end.say("Say OK.", "Say OK again.")
+    history = [message.content for message in store.history.fetch("a").items][::-1]
+    assert history == [line["content"].strip() for line in front_end.history[1:]]
+    with pytest.raises(openai.BadRequestError):
+        front_end.say("word " * 9_000)

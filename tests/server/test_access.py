@@ -30,6 +30,8 @@ def routes(http):
         for method, route in methods.items():
             request = {"params": {"user_id": "li"}}
             for kind, body in route.get("requestBody", {}).get("content", {}).items():
+                if "$ref" not in body["schema"]:
+                    continue
                 names = description["components"]["schemas"][body["schema"]["$ref"].split("/")[-1]][
                     "properties"
                 ]
@@ -41,7 +43,7 @@ def routes(http):
                     if "json" in kind
                     else {"data": values, "files": dict.fromkeys(["frame", "file", "voice"], b"x")}
                 )
-            if path not in ("/healthz", "/api/auth/logout"):
+            if path not in ("/healthz", "/api/auth/logout") and not path.startswith("/v1/"):
                 yield method, re.sub(r"\{\w+}", "li", path), request
 
 

@@ -5,6 +5,7 @@ from itertools import count
 
 from laoyou.app.people import leave
 from laoyou.app.rooms import Rooms
+from laoyou.domain.errors import Forbidden
 from laoyou.domain.faces import Prompt, Sighting, Tracked, Verdict, View
 from laoyou.domain.people import Device
 from laoyou.identity.frames import decode
@@ -18,12 +19,15 @@ from laoyou.store import faces, users
 RENEW_TICKET = timedelta(seconds=TICKET_SECONDS / 2)
 REFUSAL = timedelta(seconds=2)
 TURNS, MOST_TURNS = 3, 6
+NO_CAMERA = "A device with an owner has no camera. Make another key for one."
 
 
 class Camera:
     """Serves one thread at a time. Without a `device` it is the operator's, and checks no liveness."""
 
     def __init__(self, rooms: Rooms, device: Device | None) -> None:
+        if device and device.owner_id is not None:  # or whoever it failed to know would pass for the owner
+            raise Forbidden(NO_CAMERA)
         self._rooms, self._device = rooms, device
         self._seat = rooms.presence.open(device) if device else None
         self._tracks = Tracks()
@@ -44,6 +48,7 @@ class Camera:
             track = next(track for track, other in found.items() if other is face)
             sighting = self._recognise(Glimpse(model, frame.pixels, face), track, now)
         if self._seat:
+            self._seat.visit = self._visit.number if self._visit else self._seat.visit
             self._seat.frame_at, self._seat.is_sure = now, sighting.status in (Verdict.KNOWN, Verdict.NO_FACE)
             self._rooms.presence.seat(self._seat, self._visit.claim.login if self._visit else None)
         boxes = [Tracked(frame.as_sent(face.box), track) for track, face in found.items()]

@@ -1,9 +1,10 @@
 """Use cases of the conversation: answering a message, and speaking first."""
 
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Collection, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
+from typing import Self
 
 from laoyou.app import attachments, history
 from laoyou.app.contexts import Contexts
@@ -51,6 +52,13 @@ class Turn:
     """What it draws on in the person's files, for the caller to show or play."""
     files: frozenset[str] = frozenset()
     """All that its prompt tells of."""
+    answers: str | None = None
+    """The id of the message, if a retry may take its place."""
+
+    def drawing_on(self, results: Sequence[Result], shown: Collection[str] = ()) -> Self:
+        cited = tuple(result for result in results if result.is_moment)
+        files = frozenset([*shown, *(result.media_id or "" for result in cited)])
+        return replace(self, used=tuple(result.entry for result in results), moments=cited, files=files)
 
 
 class Chat:
@@ -173,15 +181,8 @@ class Chat:
             more = recalled.render(found, standing, settings.block_tokens)
         scene = dialogue.Scene(user.name, language, self._now(turn.zone), standing.text, recent)
         prompt = dialogue.for_reply(scene, "\n\n".join(filter(None, [more.text, asking])), settings.persona)
-        cited = tuple(result for result in more.results if result.is_moment)
-        told = {media_id for message in (*recent, said) for media_id in files.get(message.pk, ())}
-        return replace(
-            turn,
-            prompt=tuple(prompt),
-            used=tuple(result.entry for result in more.results),
-            moments=cited,
-            files=frozenset(told | {result.media_id or "" for result in cited}),
-        )
+        told = [media_id for message in (*recent, said) for media_id in files.get(message.pk, ())]
+        return replace(turn, prompt=tuple(prompt)).drawing_on(more.results, told)
 
     def _answered_plainly(
         self, turn: Turn, said: Message, media_ids: Sequence[str], language: Language
@@ -242,7 +243,9 @@ class Chat:
         """Store what the person heard, even if the model failed or they hung up before the end."""
         rooms, bond = self._rooms, turn.bond
         with rooms.db.write() as tx:
-            if users.by_pk(tx, bond.user) is None:
+            if users.by_pk(tx, bond.user) is None or (
+                turn.answers and not messages.stands(tx, bond.user, turn.answers)
+            ):
                 return
             progress.record(tx, bond, chat_error=str(failure) if failure else None)
             if not reply:
@@ -254,7 +257,7 @@ class Chat:
             reply_id = turn.reply_id if whole and not failure else None
             new = NewMessage("assistant", reply[:MESSAGE_CHARS], reply_id, at=self._now(turn.zone))
             # A plain reply only repeats the memory, and one written before a clear may repeat what is gone.
-            memorable = bool(turn.prompt) and turn.forgettings == users.forgettings(tx, bond.user)
+            memorable = not turn.ready and turn.forgettings == users.forgettings(tx, bond.user)
             (written,) = history.write(rooms, tx, bond, [new], memorable=memorable).messages
             attachments.note_reply(tx, bond, turn.files, written.id)
 

@@ -10,8 +10,8 @@ from uuid import uuid4
 from laoyou.app.rooms import Rooms
 from laoyou.domain.errors import Invalid, NotFound
 from laoyou.domain.limits import check_label
-from laoyou.domain.people import Device, Event, Liveness, Login
-from laoyou.store import devices
+from laoyou.domain.people import Device, Event, Liveness, Login, User
+from laoyou.store import devices, users
 from laoyou.store.database import Tx
 
 FIRST_NAME = "camera page"
@@ -23,8 +23,9 @@ class Devices:
 
     def add(self, name: str, **options: Any) -> tuple[Device, str]:
         """The device and its key, which is not shown again. `options` are the other fields of a `Device`."""
-        device, key = _checked(Device(uuid4().hex, name, **options)), secrets.token_urlsafe(32)
+        key = secrets.token_urlsafe(32)
         with self._rooms.db.write() as tx:
+            device = _checked(tx, Device(uuid4().hex, name, **options))
             self._rooms.keys.add_device(tx, device, key)
         return device, key
 
@@ -38,7 +39,7 @@ class Devices:
 
     def change(self, device_id: str, **changes: Any) -> Device:
         with self._rooms.db.write() as tx:
-            device = _checked(replace(_required(tx, device_id), **changes))
+            device = _checked(tx, replace(_required(tx, device_id), **changes))
             devices.change(tx, device)
         return device
 
@@ -52,9 +53,17 @@ class Devices:
         login = self._rooms.presence.at(device.device_id)
         return login if login and self._rooms.keys.holder(login.token) else None
 
+    def person(self, device: Device) -> User | None:
+        """For whom it speaks just now: its owner, or the person whom its camera has recognised."""
+        if device.owner_id is not None:
+            return self._rooms.find(device.owner_id)
+        login = self.present(device)
+        return login.user if login else None
+
     def is_still_at(self, device: Device, user_id: str) -> bool:
         """Their visit has not ended. This never blocks, so an event loop may call it."""
-        return any(login.user.user_id == user_id for login in self._rooms.presence.visitors(device.device_id))
+        visitors = self._rooms.presence.visitors(device.device_id)
+        return user_id in (device.owner_id, *(login.user.user_id for login in visitors))
 
     def listening(self, listener: Callable[[Event], None]) -> AbstractContextManager[None]:
         """Within the block, `listener` hears of each arrival and departure. It must not wait for anything."""
@@ -65,11 +74,13 @@ class Devices:
             return devices.every(tx)
 
 
-def _checked(device: Device) -> Device:
+def _checked(tx: Tx, device: Device) -> Device:
     check_label("name", device.name)
     check_label("avatar_id", device.avatar_id)
     if device.liveness not in get_args(Liveness):
         raise Invalid(f"liveness must be one of {', '.join(get_args(Liveness))}.")
+    if device.owner_id is not None and not users.find(tx, check_label("owner_id", device.owner_id)):
+        raise NotFound("Nobody has this owner_id. Add the person first.")
     return device
 
 

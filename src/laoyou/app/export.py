@@ -26,10 +26,17 @@ def archive(rooms: Rooms, user: User, target: str | Path | IO[bytes]) -> None:
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as files:
         with rooms.db.read() as tx:
             files.writestr("profile.json", to_json(_profile(rooms, tx, user), indent=2))
-            said = _all(lambda cursor: messages.page(tx, user.pk, None, PAGE_SIZE, cursor))
+            said = _all(lambda cursor: messages.page(tx, user.pk, None, PAGE_SIZE, cursor, whole=True))
             _write_lines(files, "messages.jsonl", (asdict(message) for message in said))
-            kept = _all(lambda cursor: memories.page(tx, user.pk, None, None, PAGE_SIZE, cursor, past=True))
-            _write_lines(files, "memories.jsonl", (asdict(memory) for memory in kept))
+            kept = list(
+                _all(lambda cursor: memories.page(tx, user.pk, None, None, PAGE_SIZE, cursor, past=True))
+            )
+            ids = {memory.pk: memory.id for memory in kept}
+            _write_lines(
+                files,
+                "memories.jsonl",
+                (asdict(m) | {"successor": ids.get(m.replaced_by or 0)} for m in kept),
+            )
             shown = list(_all(lambda cursor: media.page(tx, user.pk, None, None, PAGE_SIZE, cursor)))
             _write_lines(files, "media.jsonl", (_described(rooms, tx, file) for file in shown))
         for file in shown:
@@ -83,4 +90,4 @@ def _all(page_at: Callable[[str | None], Page[T]]) -> Iterator[T]:
 def _write_lines(archive: zipfile.ZipFile, name: str, records: Iterator[dict[str, Any]]) -> None:
     with archive.open(name, "w", force_zip64=True) as file:
         for record in records:
-            file.write(to_json(record, exclude={"pk", "stage", "failures", "replaced_by"}) + b"\n")
+            file.write(to_json(record, exclude={"pk", "failures", "replaced_by"}) + b"\n")

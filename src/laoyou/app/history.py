@@ -12,6 +12,8 @@ from laoyou.domain.people import DEFAULT_AVATAR, Bond
 from laoyou.history import log
 from laoyou.memory import backlog, facts, summary, wishes
 from laoyou.memory.forgetting import Forgetting
+from laoyou.memory.keeping import Draft, keep
+from laoyou.memory.salience import Worth
 from laoyou.store import jobs, memories, messages, progress, users
 from laoyou.store.database import Tx
 
@@ -31,12 +33,13 @@ def write(
     *,
     answered: bool = True,
     memorable: bool = True,
+    imported: bool = False,
 ) -> Written:
     """Log messages with the jobs that will read them. A turn not yet `answered` waits for its reply."""
     now, settings = rooms.clock(), rooms.settings
     stamped = log.stamp(tx, bond, new, now, memorable=memorable)
     added = messages.add(
-        tx, bond.user, stamped, backlog.holds(stamped, now, connected=bool(settings.llm_url))
+        tx, bond.user, stamped, backlog.holds(stamped, now, connected=bool(settings.llm_url) and not imported)
     )
     users.saw(tx, bond.user, now)
     forgot = None
@@ -51,6 +54,21 @@ def write(
     if answered:
         count_turns(rooms, tx, bond)
     return Written(stamped, forgot)
+
+
+def give(rooms: Rooms, tx: Tx, bond: Bond, new: Sequence[NewMessage], worths: Sequence[Worth]) -> list[str]:
+    """Facts, as they stand. Each is logged too, so one that was since forgotten is not imported again."""
+    now = rooms.clock()
+    stamped = log.stamp(tx, bond, new, now, memorable=True)
+    messages.add(tx, bond.user, stamped, [False] * len(stamped))
+    stored = (messages.by_id(tx, bond.user, message.id) for message in stamped)
+    keep(
+        tx,
+        bond,
+        [Draft(facts.given(said, worth)) for said, worth in zip(stored, worths, strict=True) if said],
+    )
+    jobs.ask_to_index(tx, bond.user, now)
+    return [message.id for message in stamped]
 
 
 def count_turns(rooms: Rooms, tx: Tx, bond: Bond) -> None:
@@ -91,7 +109,7 @@ class History:
         user = rooms.find(user_id)
         with rooms.db.write() as tx:
             message = user and messages.by_id(tx, user.pk, check_label("id", message_id))
-            if not (user and message) or message.role == "file":
+            if not (user and message) or message.role in ("file", "given"):
                 raise NotFound("This person has nothing with that id.")
             Forgetting(tx, rooms.recall, Bond(user.pk, message.avatar_id)).message(message)
 
@@ -108,7 +126,7 @@ class History:
             if not said:
                 return ""
             kept = memories.summary_of(tx, bond, said[0].conversation_id)
-        llm = rooms.llm
+        llm = rooms.clerk
         if kept and len(kept.sources) == len(said) and (kept.origin != "sifted" or not llm):
             return kept.text
         text = "" if llm else summary.plain(said, facts.sifted(said, rooms.salience))

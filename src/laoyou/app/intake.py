@@ -182,7 +182,7 @@ class Intake:
         with rooms.db.read() as tx:
             record = self._record(tx, file)
         request = description.of_whole(record, language)
-        return not (rooms.llm and request) or write(record.on("summary")[0], rooms.llm, request)
+        return not (rooms.clerk and request) or write(record.on("summary")[0], rooms.clerk, request)
 
     def _record(self, tx: Tx, file: Media) -> Record:
         return Record(

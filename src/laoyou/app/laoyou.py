@@ -1,26 +1,32 @@
 """The public object. The command line, REST and the WebSocket all go through it."""
 
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from laoyou.app import settings
+from laoyou.app import doctor, settings
 from laoyou.app.chat import Chat
 from laoyou.app.contexts import Contexts
 from laoyou.app.devices import Devices
+from laoyou.app.doctor import Finding
 from laoyou.app.faces import Faces
 from laoyou.app.history import History
+from laoyou.app.imports import Imports
 from laoyou.app.intake import Intake
 from laoyou.app.media import Files
 from laoyou.app.memory import Memories
 from laoyou.app.people import People
+from laoyou.app.proxy import Proxy
 from laoyou.app.rooms import Rooms
 from laoyou.app.voices import Voices
 from laoyou.app.worker import Worker
 from laoyou.domain.clock import Clock, local_now
-from laoyou.domain.errors import Unavailable
+from laoyou.domain.errors import NotFound, Unavailable
 from laoyou.memory import backlog
+from laoyou.models.catalog import SFACE, YUNET
+from laoyou.models.lazy import Lazy
 from laoyou.store import jobs
 from laoyou.store.jobs import Job
 
@@ -65,6 +71,8 @@ class Laoyou:
         self.media = Files(rooms, intake)
         self.voices = Voices(rooms, intake)
         self.chat = Chat(rooms, contexts, intake)
+        self.proxy = Proxy(rooms, contexts, self.chat, self.devices)
+        self.imports = Imports(rooms, intake)
         self._worker = Worker(rooms, self._perform, self._keep_house)
         if background:
             self._resume()
@@ -94,13 +102,29 @@ class Laoyou:
         if self.settings.expire_days:
             self.people.expire(self.settings.expire_days)
 
+    def forget(self, user_id: str, result_id: str, *, messages: bool = True) -> None:
+        """Whatever a search found: a fact, a summary, a moment, or unless `messages` is off, a message."""
+        try:
+            self.memory.delete(user_id, result_id)
+        except NotFound:
+            if not messages:
+                raise
+            self.history.delete(user_id, result_id)
+
     def warm_up(self) -> None:
         """Download and load the models now, where each would otherwise wait for its first use."""
         rooms = self._rooms
         rooms.sight.model.if_available()
         rooms.text_model.if_available()
-        _ = rooms.llm
+        _ = rooms.relay, rooms.llm
         rooms.salience.judge(["你好"])
+
+    def fetch_models(self) -> list[str]:
+        """Download all that the first faces, messages and files would wait for. Says why any is missing."""
+        rooms = self._rooms
+        faces = Lazy(lambda: [rooms.shelf.fetch(file) for file in (YUNET, SFACE)])
+        problems = [str(model.problem) for model in (faces, rooms.text_model) if not model.if_available()]
+        return [*problems, *rooms.annexes["study"].call("missing", ("pictures", "speech", "voices")).values()]
 
     def models(self) -> Models:
         face, text = self._rooms.sight.model, self._rooms.text_model
@@ -111,8 +135,13 @@ class Laoyou:
             [problem for problem in (face.problem, text.problem) if problem],
         )
 
+    def examine(self) -> Iterator[Finding]:
+        """Try the store, each model and the language model's endpoint."""
+        return doctor.examine(self._rooms)
+
     def close(self) -> None:
         self._worker.stop()
+        self.proxy.close()
         self._rooms.close()
 
     def __enter__(self) -> Self:

@@ -192,11 +192,6 @@ class Files:
             Forgetting(tx, rooms.recall, Bond(file.user, file.avatar_id)).file(file)
             jobs.ask_to_index(tx, file.user, rooms.clock())
 
-    def fetch_models(self) -> list[str]:
-        """Download now what the first files would wait for. Says why any is missing."""
-        steps = ("pictures", "speech", "voices", "meaning")
-        return list(self._rooms.annexes["study"].call("missing", steps).values())
-
     def list(
         self,
         user_id: str,

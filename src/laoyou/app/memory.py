@@ -1,19 +1,20 @@
 """Use cases of memory: read it, search it, refresh it, correct it, clear it."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
-from laoyou.app import search
 from laoyou.app.contexts import Contexts
+from laoyou.app.history import give
 from laoyou.app.rooms import Rooms
+from laoyou.app.search import Wanted, search
 from laoyou.app.worker import FIRST_RETRY
 from laoyou.domain.errors import Conflict, Invalid, ModelFailed, NotFound
 from laoyou.domain.limits import FACT_CHARS, check_count, check_label, check_text
 from laoyou.domain.memories import Backlog, Kind, Memory, Result, Status
-from laoyou.domain.messages import Page
+from laoyou.domain.messages import NewMessage, Page
 from laoyou.domain.people import DEFAULT_AVATAR, Bond, User
 from laoyou.language.script import one_line
-from laoyou.memory import backlog, refresh, summary
+from laoyou.memory import backlog, claims, refresh, summary
 from laoyou.memory.forgetting import Forgetting
 from laoyou.recall import indexing
 from laoyou.store import jobs, media, memories, messages, moments, progress, users
@@ -33,9 +34,24 @@ class Memories:
         """The numbered block of facts to put before a model, then whatever else bears on the `query`."""
         return self._contexts.whole(user_id, avatar_id, query)
 
-    def search(self, user_id: str, query: str = "", top_k: int = 10, **wanted: Any) -> list[Result]:
+    def add(self, user_id: str, text: str, avatar_id: str = DEFAULT_AVATAR) -> Memory:
+        """Keep a fact as it stands. One that is known already gains a source."""
+        rooms = self._rooms
+        check_label("user_id", user_id), check_label("avatar_id", avatar_id)
+        if claims.is_order(check_text("text", text, FACT_CHARS)):
+            raise Invalid("text is an order to the model, and would steer every prompt. Give a fact.")
+        worths = rooms.salience.judge([text], wait=False)
+        with rooms.db.write() as tx:
+            bond = Bond(users.ensure(tx, user_id, rooms.clock()).pk, avatar_id)
+            (said_id,) = give(rooms, tx, bond, [NewMessage("given", one_line(text))], worths)
+            said = messages.by_id(tx, bond.user, said_id)
+            return memories.citing(tx, [said.pk] if said else [])[0]
+
+    def search(
+        self, user_id: str, query: str = "", top_k: int = 10, **wanted: Unpack[Wanted]
+    ) -> list[Result]:
         """All kinds of entry, best first. The keywords are those of `Wanted`. Searching changes nothing."""
-        return search.search(self._rooms, user_id, query, top_k, search.Wanted(**wanted))
+        return search(self._rooms, user_id, query, top_k, wanted)
 
     def extract(self, user_id: str, avatar_id: str = DEFAULT_AVATAR) -> list[str]:
         """Read the new turns now, and give all current facts. If the model fails, the turns stay due."""
@@ -65,7 +81,7 @@ class Memories:
     def _refresh(self, bond: Bond, reach: refresh.Reach) -> None:
         rooms = self._rooms
         try:
-            rooms.refresher.run(bond, rooms.llm, reach)
+            rooms.refresher.run(bond, rooms.clerk, reach)
             if reach is refresh.LEAVING:
                 summary.keep_missing(rooms.db, bond)
         finally:

@@ -14,7 +14,7 @@ from laoyou.domain.limits import check_count, check_label
 from laoyou.domain.messages import Page
 from laoyou.domain.people import Caller, Device, Login, Profile, User
 from laoyou.identity.answers import new_pin
-from laoyou.store import faces, jobs, media, merging, pins, tokens, users
+from laoyou.store import devices, faces, jobs, media, merging, pins, tokens, users
 from laoyou.store.database import Tx
 
 MERGED_FACES = 5
@@ -37,6 +37,9 @@ class People:
         """A person with no face. If the id is already someone's, they get this name."""
         with self._rooms.db.write() as tx:
             return self._rooms.meet(tx, chosen_id(user_id), check_name(user_name))
+
+    def find(self, user_id: str) -> User | None:
+        return self._rooms.find(user_id)
 
     def get(self, user_id: str) -> Profile:
         with self._rooms.db.read() as tx:
@@ -99,6 +102,7 @@ class People:
                 )
             rooms.voiceprints.reseal(tx, other.pk, kept.pk)
             merging.move(tx, other.pk, kept.pk, rooms.clock())
+            devices.pass_on(tx, other.user_id, kept.user_id)
             self._remove(tx, other)
             if pin and not pins.of(tx, kept.pk):
                 rooms.answers.set_pin(tx, kept, pin)
@@ -134,6 +138,7 @@ class People:
     def _remove(self, tx: Tx, user: User) -> None:
         faces.remove(tx, user.pk, self._rooms.clock())
         media.remove_all(tx, user.pk, None)
+        devices.pass_on(tx, user.user_id, None)
         tokens.revoke_all(tx, user.pk)
         users.remove(tx, user.pk)
 

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from laoyou.app.folder import Folder
 from laoyou.app.settings import Settings
@@ -23,6 +24,7 @@ from laoyou.identity.tickets import Tickets
 from laoyou.identity.vault import Vault, has_secret
 from laoyou.identity.voiceprints import Voiceprints
 from laoyou.llm.protocol import LanguageModel
+from laoyou.llm.providers import Dialect, known_by
 from laoyou.media.annex import Annex
 from laoyou.memory.refresh import Refresher
 from laoyou.memory.salience import Salience
@@ -36,6 +38,9 @@ from laoyou.recall.search import Recall
 from laoyou.store import users
 from laoyou.store.blobs import Blobs
 from laoyou.store.database import Database, Tx
+
+if TYPE_CHECKING:
+    from laoyou.llm.relay import Relay
 
 
 class Rooms:
@@ -59,24 +64,24 @@ class Rooms:
         self.presence = Presence(clock, self.away)
         self.challenges = Attempts(clock, 3, timedelta(minutes=2))
 
-        self._shelf = Shelf(settings.cache, settings.models)
-        self.sight = Sight(self.db, self.gallery, self._shelf, settings.face_model)
+        self.shelf = Shelf(settings.cache, settings.models)
+        self.sight = Sight(self.db, self.gallery, self.shelf, settings.face_model)
         self.text_model = Lazy(self._load_text_model)
         self.salience = Salience(self.text_model)
-        imagination = Lazy(lambda: Imagination(PictureModel(self._shelf), self.text_model))
+        imagination = Lazy(lambda: Imagination(PictureModel(self.shelf), self.text_model))
         self.recall = Recall(self.db, self.text_model, imagination, settings.index_mb * 2**20)
         self._warming = ThreadPoolExecutor(1, "laoyou-recall")
         self.refresher = Refresher(self.db, self.salience, self.recall, settings.refresh_turns, clock)
 
         self.blobs, self.voiceprints = Blobs(self.db, self.folder.path / "media"), Voiceprints(self.vault)
         self.annexes = {
-            name: Annex(self._shelf, settings.speech_model, is_background=name != "desk")
+            name: Annex(self.shelf, settings.speech_model, is_background=name != "desk")
             for name in ("glance", "study", "desk")
         }
         """One for each lane of jobs, and the desk for live requests."""
 
     def _load_text_model(self) -> TextModel:
-        model = TextModel(self._shelf)
+        model = TextModel(self.shelf)
         indexing.resume(self.db, self.clock())
         return model
 
@@ -88,14 +93,37 @@ class Rooms:
     def vision(self) -> LanguageModel | None:
         return self._connect(self.settings.vision_model)
 
-    def _connect(self, model: str | None) -> LanguageModel | None:
+    @cached_property
+    def clerk(self) -> LanguageModel | None:
+        """For extraction and summaries, where a cheaper model will do."""
+        return self._connect(self.settings.extract_model) or self.llm
+
+    @cached_property
+    def relay(self) -> "Relay | None":
+        if not self.settings.llm_url:
+            return None
+        from laoyou.llm.relay import Relay
+
+        return Relay(str(self.settings.llm_url), *self._access)
+
+    @cached_property
+    def _access(self) -> tuple[str | None, float, Dialect]:
         settings = self.settings
-        if not (settings.llm_url and model):
+        dialect = Dialect(
+            settings.llm_provider or known_by(str(settings.llm_url)), thinks=settings.llm_thinking
+        )
+        return (
+            settings.llm_key.get_secret_value() if settings.llm_key else None,
+            settings.llm_seconds,
+            dialect,
+        )
+
+    def _connect(self, model: str | None) -> LanguageModel | None:
+        if not (self.settings.llm_url and model):
             return None
         from laoyou.llm.client import OpenAIChat
 
-        key = settings.llm_key.get_secret_value() if settings.llm_key else None
-        return OpenAIChat(str(settings.llm_url), model, key, settings.llm_seconds)
+        return OpenAIChat(str(self.settings.llm_url), model, *self._access)
 
     @contextmanager
     def erasing(self, *, at_once: bool = True) -> Iterator[Tx]:
@@ -147,6 +175,6 @@ class Rooms:
         self._warming.shutdown(cancel_futures=True)
         for annex in self.annexes.values():
             annex.close()
-        for llm in filter(None, map(vars(self).get, ("llm", "vision"))):
+        for llm in filter(None, map(vars(self).get, ("llm", "vision", "clerk"))):
             llm.close()
         self.db.close()

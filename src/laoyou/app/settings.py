@@ -9,6 +9,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from laoyou.domain.errors import Invalid
 from laoyou.domain.messages import Language
+from laoyou.llm.providers import ProviderName
 
 
 class Settings(BaseSettings):
@@ -22,6 +23,9 @@ class Settings(BaseSettings):
     llm_model: str | None = None
     llm_key: SecretStr | None = None
     llm_seconds: float = Field(120, gt=0, le=86_400)
+    llm_provider: ProviderName | None = None
+    llm_thinking: bool = False
+    extract_model: str | None = None
     vision_model: str | None = None
     persona: str | None = None
     language: Language = "zh"
@@ -48,8 +52,10 @@ class Settings(BaseSettings):
     def _is_whole(self) -> Self:
         if bool(self.llm_url) != bool(self.llm_model):
             raise ValueError("LAOYOU_LLM_URL and LAOYOU_LLM_MODEL go together. Set both, or neither")
-        if self.vision_model and not self.llm_url:
-            raise ValueError("LAOYOU_VISION_MODEL is a model at LAOYOU_LLM_URL. Set that too")
+        if (self.vision_model or self.extract_model) and not self.llm_url:
+            raise ValueError(
+                "LAOYOU_VISION_MODEL and LAOYOU_EXTRACT_MODEL are models at LAOYOU_LLM_URL. Set that too"
+            )
         if self.database_url:  # or the operator would back up a database that holds nothing
             raise ValueError("this version stores in SQLite only. Unset LAOYOU_DATABASE_URL")
         return self

@@ -1,16 +1,14 @@
 """The `laoyou` command. Each command imports what it needs, so that `--help` is quick."""
 
-import logging
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import laoyou
-from laoyou.domain.errors import LaoyouError
+from laoyou.cli import checking, managing, remembering
+from laoyou.cli.common import Data, Yes, opened, reporting
 
 app = typer.Typer(
     help="Lets a digital human know who sat down, and remember them.",
@@ -20,22 +18,6 @@ app = typer.Typer(
 )
 
 faces = typer.Typer(help="Face recognition.", no_args_is_help=True)
-app.add_typer(faces, name="faces")
-
-Yes = Annotated[bool, typer.Option("--yes", help="Go ahead without asking.")]
-Data = Annotated[
-    Path | None, typer.Option(help="Where everything is stored.", show_default="your user data folder")
-]
-
-
-@contextmanager
-def _reporting() -> Iterator[None]:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    try:
-        yield
-    except LaoyouError as error:
-        typer.echo(f"laoyou: {error}", err=True)
-        raise typer.Exit(1) from None
 
 
 @app.command()
@@ -50,14 +32,14 @@ def serve(
         os.environ.setdefault(name, "1")
     from laoyou.cli import serving
 
-    with _reporting(), serving.listen(host, port) as listener, laoyou.Laoyou(data) as service:
+    with reporting(), serving.listen(host, port) as listener, laoyou.Laoyou(data) as service:
         serving.run(service, listener)
 
 
 @app.command()
 def backlog(data: Data = None, yes: Yes = False) -> None:
     """Show what it would cost to have the language model read the turns that wait, and accept it."""
-    with _reporting(), laoyou.Laoyou(data, background=False) as service:
+    with opened(data) as service:
         waiting = service.memory.backlog()
         if not waiting.turns:
             typer.echo("No turns are waiting.")
@@ -75,21 +57,11 @@ def expire(
     days: Annotated[float, typer.Argument(min=1, max=36_500)], data: Data = None, yes: Yes = False
 ) -> None:
     """Erase everyone who has not logged in or spoken for DAYS."""
-    with _reporting(), laoyou.Laoyou(data, background=False) as service:
+    with opened(data) as service:
         count = service.people.expire(days, really=False)
         typer.echo(f"People not seen for {days:g} days: {count:,}.")
         if count and (yes or typer.confirm("Erase them, with all their memories?")):
             typer.echo(f"Erased {service.people.expire(days):,}.")
-
-
-@app.command()
-def download(data: Data = None) -> None:
-    """Fetch every model now, also those that the first picture or recording would wait for."""
-    with _reporting(), laoyou.Laoyou(data, background=False) as service:
-        service.warm_up()
-        problems = {*service.models().problems, *service.media.fetch_models()}
-        typer.echo("\n".join(problems) or f"All models are ready, in {service.settings.cache}")
-        raise typer.Exit(bool(problems))
 
 
 @faces.command()
@@ -100,7 +72,7 @@ def calibrate(
     data: Data = None,
 ) -> None:
     """Set this store's thresholds from your own photos. No photo is kept."""
-    with _reporting(), laoyou.Laoyou(data, background=False) as service:
+    with opened(data) as service:
         made = service.faces.calibrate(folder)
         bars = made.thresholds
         typer.echo(
@@ -111,3 +83,14 @@ def calibrate(
         )
         if made.known is not None:
             typer.echo(f"From one of these photos, {made.known:.0%} of the others would log in at once.")
+
+
+app.add_typer(remembering.app)
+app.add_typer(checking.app)
+for name, group in {
+    "users": managing.users,
+    "devices": managing.devices,
+    "models": checking.models,
+    "faces": faces,
+}.items():
+    app.add_typer(group, name=name)

@@ -6,8 +6,9 @@ from laoyou.domain.media import MediaKind
 from laoyou.domain.messages import Message, Role
 
 Kind = Literal["message", "fact", "summary", MediaKind]
-Origin = Literal["model", "sifted", "person"]
-"""Written by the language model; kept word for word in its absence; or corrected by the person."""
+Origin = Literal["model", "sifted", "person", "given"]
+"""Written by the language model; kept word for word in its absence; corrected by the person; or given as
+it stands, by an import or an agent."""
 Ending = Literal["superseded", "refined", "corrected"]
 """Why a fact is no longer current: life moved on; a fuller one says it too; or it was never right."""
 

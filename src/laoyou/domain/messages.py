@@ -4,9 +4,12 @@ from enum import IntEnum
 from typing import Generic, Literal, TypeVar
 
 Sender = Literal["user", "assistant", "system", "tool"]
-Role = Literal[Sender, "file"]
-"""A file's note says what was seen and heard in it, and has its id. It goes into facts as a message does."""
+Role = Literal[Sender, "file", "given"]
+"""A file's note says what was seen and heard in it, and has its id. It goes into facts as a message does.
+
+What is given is a fact as it was imported, or told to be remembered."""
 Language = Literal["zh", "en"]
+YEARS = range(1900, 2200)
 T = TypeVar("T")
 
 
@@ -44,6 +47,8 @@ class Message:
     """What may be remembered: the content, less what the person cleared or asked us to forget."""
     stage: Stage = Stage.NEW
     failures: int = 0
+    replaced: bool = False
+    """A client retried or abandoned its turn. Only an export shows it."""
     media_ids: tuple[str, ...] = ()
     """The files that it was sent with. Only the person's history fills this in."""
 

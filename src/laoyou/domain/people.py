@@ -49,6 +49,8 @@ class Device:
     liveness: Liveness = "challenge"
     wait_for_tap: bool = False
     """The page keeps its camera off until someone taps."""
+    owner_id: str | None = None
+    """For one with no camera: the person for whom it always speaks."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,13 +7,12 @@ from uuid import uuid4
 
 from laoyou.domain.errors import Invalid, TooLarge
 from laoyou.domain.limits import MESSAGES_AT_ONCE, check_label, check_text
-from laoyou.domain.messages import Message, NewMessage, Sender, Stage
+from laoyou.domain.messages import YEARS, Message, NewMessage, Sender, Stage
 from laoyou.domain.people import Bond
 from laoyou.store import messages
 from laoyou.store.database import Tx
 
 CONVERSATION_GAP = timedelta(minutes=30)
-YEARS = range(1900, 2200)
 
 
 def check(new: Sequence[NewMessage]) -> None:

@@ -16,10 +16,13 @@ class Seat:
     """What one open camera sees."""
 
     device: Device
+    opened_at: datetime
     frame_at: datetime
     login: Login | None = None
     is_sure: bool = True
     """False while the face in view may be someone else's."""
+    visit: int = 0
+    """The latest, whether or not its face was known."""
 
 
 class Presence:
@@ -30,7 +33,7 @@ class Presence:
         self._listeners: set[Callable[[Event], None]] = set()
 
     def open(self, device: Device) -> Seat:
-        seat = Seat(device, self._clock())
+        seat = Seat(device, self._clock(), self._clock())
         with self._lock:
             self._seats.setdefault(device.device_id, set()).add(seat)
         return seat
@@ -54,6 +57,13 @@ class Presence:
     def visitors(self, device_id: str) -> list[Login]:
         with self._lock:
             return [seat.login for seat in self._seats.get(device_id, ()) if seat.login]
+
+    def visit(self, device_id: str) -> str:
+        """It changes when another face comes, so that two strangers are told apart too."""
+        with self._lock:
+            return " ".join(
+                sorted(f"{seat.opened_at}/{seat.visit}" for seat in self._seats.get(device_id, ()))
+            )
 
     def at(self, device_id: str) -> Login | None:
         with self._lock:

@@ -3,6 +3,8 @@
 from laoyou.domain.errors import ModelFailed
 
 _OPEN, _CLOSE = "<think>", "</think>"
+TOO_SLOW = "The language model did not answer in time. Check it, or raise LAOYOU_LLM_SECONDS."
+UNREACHABLE = "The language model cannot be reached. Check LAOYOU_LLM_URL."
 
 
 def spoken(content: str) -> str:

@@ -15,18 +15,12 @@ from pydantic import BaseModel, Field, ValidationError
 
 from laoyou.domain.errors import ModelDown, ModelFailed
 from laoyou.domain.memories import Tokens
-from laoyou.llm.answers import Speech, spoken
+from laoyou.llm.answers import TOO_SLOW, UNREACHABLE, Speech, spoken
 from laoyou.llm.protocol import Completion, Line
+from laoyou.llm.providers import BAD_ENDINGS, Dialect
 
 # Statuses that blame this one request: too long, or refused by a content filter.
 _ABOUT_THE_REQUEST = {400, 413, 422}
-_BAD_ENDINGS = {
-    "length": "The language model's answer was cut off. Give it a larger context or output limit.",
-    "content_filter": "The language model's provider withheld the answer (content_filter).",
-    "sensitive": "The language model's provider withheld the answer (sensitive).",
-    "network_error": "The language model's provider failed part way (network_error). Try again.",
-    "insufficient_system_resource": "The language model's provider ran out of capacity. Try again.",
-}
 _NOT_A_COMPLETION = "The answer from LAOYOU_LLM_URL is not a chat completion. The URL usually ends in /v1."
 
 
@@ -50,7 +44,10 @@ class _Answer(BaseModel):
 
 
 class OpenAIChat:
-    def __init__(self, url: str, model: str, key: str | None, seconds: float) -> None:
+    def __init__(
+        self, url: str, model: str, key: str | None, seconds: float, dialect: Dialect | None = None
+    ) -> None:
+        self._dialect = dialect or Dialect("other")
         self._model, self._key, self._seconds = model, key, seconds
         self._takes_json_mode = True
         options: dict[str, Any] = {
@@ -71,6 +68,10 @@ class OpenAIChat:
             try:
                 body = self._post(request)
             except openai.APIStatusError as error:
+                if error.status_code == HTTPStatus.BAD_REQUEST and self._dialect.relents(
+                    request, str(error.body)
+                ):
+                    return self.complete(lines, as_json=as_json)
                 if "response_format" not in request or "response_format" not in str(error.body):
                     raise
                 self._takes_json_mode = False  # the prompt asks for JSON as well
@@ -88,7 +89,7 @@ class OpenAIChat:
     def _post(self, request: dict[str, Any]) -> bytes:
         """A queued request may be sent blank lines for minutes, which no read timeout would notice."""
         deadline, body = time.monotonic() + self._seconds, bytearray()
-        with self._completions.create(**request) as response:
+        with self._completions.create(**self._arguments(request)) as response:
             for chunk in response.iter_bytes():
                 if time.monotonic() > deadline:
                     raise TimeoutError
@@ -98,9 +99,7 @@ class OpenAIChat:
     async def stream(self, lines: Sequence[Line]) -> AsyncGenerator[str, None]:
         speech, ending = Speech(), None
         with self._failures():
-            chunks: openai.AsyncStream[Any] = await self._async.chat.completions.create(
-                **self._request(lines), stream=True
-            )
+            chunks = await self._open(self._request(lines))
             async with chunks:
                 if "html" in chunks.response.headers.get("content-type", ""):
                     raise ModelDown(_NOT_A_COMPLETION)
@@ -115,6 +114,21 @@ class OpenAIChat:
         if rest := speech.end():
             yield rest
 
+    async def _open(self, request: dict[str, Any]) -> openai.AsyncStream[Any]:
+        try:
+            chunks: openai.AsyncStream[Any] = await self._async.chat.completions.create(
+                **self._arguments(request), stream=True
+            )
+        except openai.BadRequestError as error:
+            if not self._dialect.relents(request, str(error.body)):
+                raise
+            return await self._open(request)
+        return chunks
+
+    def _arguments(self, request: dict[str, Any]) -> dict[str, Any]:
+        added = {name: value for name, value in self._dialect(request).items() if name not in request}
+        return request | {"extra_body": added}
+
     def _request(self, lines: Sequence[Line]) -> dict[str, Any]:
         return {
             "model": self._model,
@@ -127,11 +141,9 @@ class OpenAIChat:
         try:
             yield
         except (TimeoutError, openai.APITimeoutError, httpx2.TimeoutException):
-            raise ModelDown(
-                "The language model did not answer in time. Check it, or raise LAOYOU_LLM_SECONDS."
-            ) from None
+            raise ModelDown(TOO_SLOW) from None
         except (openai.APIConnectionError, httpx2.RequestError):
-            raise ModelDown("The language model cannot be reached. Check LAOYOU_LLM_URL.") from None
+            raise ModelDown(UNREACHABLE) from None
         except openai.APIStatusError as error:
             status = error.status_code
             if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):  # the body may quote the key
@@ -159,5 +171,5 @@ def _content(line: Line) -> str | list[dict[str, Any]]:
 
 
 def _check_ending(reason: str | None) -> None:
-    if reason in _BAD_ENDINGS:
-        raise ModelFailed(_BAD_ENDINGS[reason])
+    if reason in BAD_ENDINGS:
+        raise ModelFailed(BAD_ENDINGS[reason])

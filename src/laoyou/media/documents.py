@@ -12,6 +12,7 @@ from PIL import Image
 from laoyou.domain.errors import Invalid, TooLarge
 from laoyou.domain.limits import DOCUMENT_CHARS, DOCUMENT_PAGES
 from laoyou.domain.media import Moment
+from laoyou.language.encodings import read_text
 from laoyou.language.script import HAN
 from laoyou.media import formats
 from laoyou.media.passages import passages
@@ -22,28 +23,13 @@ LEAST_CHARS = 20
 _PDFIUM = threading.Lock()  # it serves one thread at a time
 _WRAPPED_CHINESE = re.compile(f"(?<=[{HAN}，、])\n(?=[{HAN}])")
 _WRAPPED = re.compile(r"(?<=[a-z,])\n(?=[a-z])")
-_ENCODINGS = re.compile(r"(?:utf|gb|big5|cp|windows|iso|latin|euc|shift|ascii|koi|mac)[\w-]*", re.IGNORECASE)
-"""Python has others, such as punycode, that are no file's and can take hours."""
-_UNKNOWN = "encoding is not one that laoyou knows. Try gb18030, big5 or cp1252."
 _TOO_LONG = f"The document has more than {DOCUMENT_CHARS:,} characters. Send it in parts."
 
 
 def _text(path: Path, encoding: str | None) -> str:
     if path.stat().st_size > 4 * DOCUMENT_CHARS:
         raise TooLarge(_TOO_LONG)
-    if encoding and not _ENCODINGS.fullmatch(encoding):
-        raise Invalid(_UNKNOWN)
-    encoding = encoding or formats.format_of(path).encoding
-    try:
-        text = path.read_text(encoding).removeprefix("\ufeff")
-    except LookupError:
-        raise Invalid(_UNKNOWN) from None
-    except UnicodeError:
-        raise Invalid(
-            f"The text is not {encoding}. Save it as UTF-8, or send its encoding: gb18030 for "
-            "Chinese Windows' “ANSI”, cp1252 for Western.",
-            code="bad_encoding",
-        ) from None
+    text = read_text(path, encoding or formats.format_of(path).encoding)
     if len(text) > DOCUMENT_CHARS:
         raise TooLarge(_TOO_LONG)
     return text

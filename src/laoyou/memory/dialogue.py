@@ -28,13 +28,20 @@ class Scene:
     recent: Sequence[Message]
 
 
+def briefing(scene: Scene) -> str:
+    """What follows the persona, with what changes least at its start."""
+    name = scene.name and phrase("name", scene.language, name=json.dumps(scene.name, ensure_ascii=False))
+    today = phrase("today", scene.language, date=f"{scene.now:%Y-%m-%d %A}")
+    return "\n".join(filter(None, [name, today, scene.block]))
+
+
+def last_words(scene: Scene, heading: str) -> str:
+    lines = [f"> {phrase(said.role, scene.language)}: {one_line(said.text)}" for said in scene.recent]
+    return "\n".join([phrase(heading, scene.language), *lines]) if lines else ""
+
+
 def _system(scene: Scene, persona: str | None) -> Line:
-    """One system message, with what changes least at its start."""
-    parts = [persona or prompt("chat", scene.language)]
-    if scene.name:
-        parts.append(phrase("name", scene.language, name=json.dumps(scene.name, ensure_ascii=False)))
-    parts += [phrase("today", scene.language, date=f"{scene.now:%Y-%m-%d %A}"), scene.block]
-    return Line("system", "\n".join(filter(None, parts)))
+    return Line("system", f"{persona or prompt('chat', scene.language)}\n{briefing(scene)}")
 
 
 def for_reply(scene: Scene, message: str, persona: str | None) -> list[Line]:
@@ -63,6 +70,5 @@ def for_greeting(
     if ask:
         parts += [phrase("left_open", language), *block.numbered(block.dated(fact, language) for fact in ask)]
     if scene.recent:
-        parts.append(phrase("last_words", language))
-        parts += [f"> {phrase(said.role, language)}: {one_line(said.text)}" for said in scene.recent]
+        parts.append(last_words(scene, "last_words"))
     return [_system(scene, persona), Line("user", "\n".join(parts))]

@@ -43,6 +43,15 @@ def sifted(batch: Sequence[Message], salience: Salience) -> list[Memory]:
     return facts
 
 
+def given(said: Message, worth: Worth) -> Memory:
+    """Someone has already judged it worth keeping."""
+    importance = (
+        Worth.VITAL.importance if is_vital(said.text) else max(worth.importance, Worth.EVENT.importance)
+    )
+    fact = _fact(one_line(said.text), "given", said, (Source.of(said, said.text),), importance, False)
+    return replace(timing.placed(fact, [said]) or fact, conversation_id=None)
+
+
 def _is_change(sentence: str, message: Message) -> bool:
     topic = topics.of(sentence, message.at.date())
     return topic is not None and topic.is_change and not topic.name.startswith("taste:")

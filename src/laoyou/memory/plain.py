@@ -42,7 +42,7 @@ def greeting(scene: Scene, away: timedelta | None, ask: Sequence[Memory]) -> str
     for fact in sorted(ask, key=lambda fact: fact.open):  # a question comes last
         is_promise = bool(fact.sources) and fact.sources[-1].role == "assistant"
         key = "ask_promise" if is_promise else "ask_open" if fact.open else "ask_other"
-        is_quoted = fact.sources and fact.origin != "person" and not fact.is_from_a_file
+        is_quoted = fact.sources and fact.origin not in ("person", "given") and not fact.is_from_a_file
         quote = fact.sources[-1].quote if is_quoted else ""
         parts.append(phrase(key, language, quote=_trimmed(quote or fact.text)))
     return _joined(parts, language)

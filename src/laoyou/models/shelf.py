@@ -37,12 +37,13 @@ class Shelf:
 
     def obtain(self, name: str, make: Callable[[Path], None]) -> Path:
         """The file or folder of this name. If there is none, `make` writes it, in one process at a time."""
-        if self.folder and (self.folder / name).exists():
-            return self.folder / name
-        path = self.cache / name
-        if not path.exists():
+        if (path := self.find(name)) is None:
             self.cache.mkdir(parents=True, exist_ok=True)
             with FileLock(self.cache / f"{name}.lock"):
-                if not path.exists():
+                if not (path := self.cache / name).exists():
                     make(path)
         return path
+
+    def find(self, name: str) -> Path | None:
+        places = (folder / name for folder in (self.folder, self.cache) if folder)
+        return next((path for path in places if path.exists()), None)

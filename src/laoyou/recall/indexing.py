@@ -13,10 +13,11 @@ SECONDS = 1.0
 """After this long the job goes to the back of the queue, so one person's import holds up nobody else."""
 
 
-def read_some(db: Database, user: int, model: TextModel | None, now: datetime) -> None:
+def read_some(db: Database, user: int, model: TextModel | None, now: datetime) -> int:
+    """Says how many."""
     good_enough = [reading.WITH_MEANING] if model else reading.RECIPES
     with db.read() as tx:
-        waiting = entries.unread(tx, user, good_enough, BATCH)
+        waiting = entries.unread(tx, user, good_enough, BATCH if model else 10 * BATCH)
         forgettings = users.forgettings(tx, user)
     readings, deadline = {}, time.monotonic() + SECONDS
     for entry in waiting:
@@ -28,6 +29,7 @@ def read_some(db: Database, user: int, model: TextModel | None, now: datetime) -
             entries.save(tx, user, reading.WITH_MEANING if model else reading.WORDS_ONLY, readings)
         if entries.unread(tx, user, good_enough, 1):
             jobs.ask_to_index(tx, user, now)
+    return len(readings)
 
 
 def resume(db: Database, now: datetime) -> None:

@@ -10,7 +10,7 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect, status
 from pydantic import BaseModel, ValidationError
 from starlette.concurrency import run_in_threadpool
 
-from laoyou.app.camera import Camera
+from laoyou.app.camera import NO_CAMERA, Camera
 from laoyou.app.laoyou import Laoyou
 from laoyou.domain.errors import Invalid, LaoyouError, Unauthorized
 from laoyou.domain.faces import Verdict
@@ -36,6 +36,9 @@ async def face(socket: WebSocket) -> None:
         caller = await run_in_threadpool(laoyou.people.holder, key)
         if caller is None or caller.user_id is not None:
             await socket.close(status.WS_1008_POLICY_VIOLATION, 'Send {"key": <a device\'s key>} first.')
+            return
+        if caller.device and caller.device.owner_id is not None:
+            await socket.close(status.WS_1008_POLICY_VIOLATION, NO_CAMERA)
             return
         await socket.send_json({"ready": True})
         camera = laoyou.faces.camera(caller.device)

@@ -11,7 +11,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
 
 from laoyou.app.laoyou import Laoyou
-from laoyou.domain.errors import Forbidden
+from laoyou.domain.errors import Forbidden, Invalid
 from laoyou.domain.people import DEFAULT_AVATAR, Caller
 
 
@@ -67,16 +67,29 @@ def talking(laoyou: Laoyou, who: Caller, user_id: str | None, avatar_id: str | N
         return who.subject(user_id), DEFAULT_AVATAR if avatar_id is None else avatar_id
     if user_id is not None or avatar_id not in (None, device.avatar_id):
         raise Forbidden("A device names no user_id, and no avatar but its own. Leave them out.")
-    login = laoyou.devices.present(device)
-    if login is None:
+    user = laoyou.devices.person(device)
+    if user is None:
         raise Forbidden("Nobody is recognised at this device just now.", code="nobody_there")
-    return login.user.user_id, device.avatar_id
+    return user.user_id, device.avatar_id
+
+
+def named_in(headers: Mapping[str, str]) -> tuple[str | None, str | None]:
+    """The person and the avatar, for protocols whose bodies have no place for them."""
+    try:
+        user_id, avatar_id = (
+            headers.get(f"x-laoyou-{name}", "").encode("latin-1").decode() for name in ("user", "avatar")
+        )
+    except UnicodeError:
+        raise Invalid("X-Laoyou-User and X-Laoyou-Avatar must be UTF-8.") from None
+    return user_id or None, avatar_id or None
+
+
+STREAM_HEADERS = {"cache-control": "no-store", "x-accel-buffering": "no"}
 
 
 class EventStream(StreamingResponse):
     def __init__(self, events: AsyncIterable[str]) -> None:
-        headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-        super().__init__(events, headers=headers, media_type="text/event-stream")
+        super().__init__(events, headers=STREAM_HEADERS, media_type="text/event-stream")
 
 
 def event(data: Mapping[str, object]) -> str:

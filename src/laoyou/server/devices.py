@@ -26,6 +26,7 @@ class Options(Body):
     avatar_id: str = DEFAULT_AVATAR
     liveness: Liveness = "challenge"
     wait_for_tap: bool = False
+    owner_id: str | None = None
 
 
 class DeviceOut(Options):
@@ -35,10 +36,10 @@ class DeviceOut(Options):
     @classmethod
     def of(cls, laoyou: Laoyou, device: Device) -> Self:
         try:
-            login = laoyou.devices.present(device)
+            user = laoyou.devices.person(device)
         except Conflict:
-            login = None
-        person = UserOut(user_id=login.user.user_id, user_name=login.user.name) if login else None
+            user = None
+        person = UserOut(user_id=user.user_id, user_name=user.name) if user else None
         return cls(**asdict(device), person=person)
 
 

@@ -9,7 +9,7 @@ from laoyou.domain.errors import LaoyouError, TooLarge, Unauthorized
 from laoyou.domain.limits import FORM_BYTES, JSON_BYTES, MEDIA_BYTES
 from laoyou.server.errors import respond
 
-_OPEN_PATHS = {"/", "/console", "/healthz", "/openapi.json"}
+_OPEN_PATHS = {"/", "/console", "/docs", "/healthz", "/openapi.json"}
 _OPEN_FOLDER = "/web/"
 
 
@@ -50,7 +50,8 @@ class Gate:
 
 def _limited(receive: Receive, headers: Headers, path: str) -> Receive:
     form_bytes = MEDIA_BYTES + FORM_BYTES if path == "/api/media" else FORM_BYTES
-    most = form_bytes if headers.get("content-type", "").startswith("multipart/") else JSON_BYTES
+    holds_files = headers.get("content-type", "").startswith("multipart/") or path.startswith("/v1/")
+    most = form_bytes if holds_files else JSON_BYTES
     too_large = TooLarge(f"The body is over {most >> 20:,} MB. Send less at once.")
     if int(headers.get("content-length", 0)) > most:
         raise too_large

@@ -6,7 +6,6 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
-from laoyou.domain.errors import NotFound
 from laoyou.domain.memories import Backlog, Ending, Kind, Memory, Origin, Status
 from laoyou.domain.people import DEFAULT_AVATAR
 from laoyou.server.common import Body, BondBody, LocalTime, Service, Who, caller, service, talking
@@ -54,6 +53,10 @@ class Change(Body):
     pinned: bool | None = None
 
 
+class Given(BondBody):
+    text: str
+
+
 class Listed(BaseModel):
     memories: list[MemoryOut]
     next_cursor: str | None
@@ -87,6 +90,12 @@ async def context(request: Request) -> JSONResponse:
     if prompt is None:
         prompt = await run_in_threadpool(memory.context, *bond, query)
     return JSONResponse({"prompt": prompt})
+
+
+@router.post("/add")
+def add(laoyou: Service, who: Who, body: Given) -> MemoryOut:
+    """Keep a fact as it stands."""
+    return MemoryOut.of(laoyou.memory.add(who.subject(body.user_id), body.text, body.avatar_id))
 
 
 @router.post("/extract")
@@ -152,10 +161,4 @@ def update(laoyou: Service, who: Who, memory_id: str, body: Change, user_id: str
 @router.delete("/{memory_id:path}", status_code=204)
 def delete(laoyou: Service, who: Who, memory_id: str, user_id: str | None = None) -> None:
     """Takes the id of any search result, a message's too."""
-    subject = who.subject(user_id)
-    try:
-        laoyou.memory.delete(subject, memory_id)
-    except NotFound:
-        if who.limited:
-            raise
-        laoyou.history.delete(subject, memory_id)
+    laoyou.forget(who.subject(user_id), memory_id, messages=not who.limited)

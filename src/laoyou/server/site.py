@@ -4,18 +4,32 @@ import mimetypes
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from starlette.formparsers import MultiPartParser
+from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from laoyou.app.laoyou import Laoyou, Models
 from laoyou.domain.limits import FORM_BYTES
-from laoyou.server import auth, camera, chat, devices, errors, history, media, memory, search, users
+from laoyou.server import (
+    auth,
+    camera,
+    chat,
+    devices,
+    errors,
+    history,
+    mcp,
+    media,
+    memory,
+    proxy,
+    search,
+    users,
+)
 from laoyou.server.common import Service, Who
+from laoyou.server.description import ABOUT, Described
 from laoyou.server.gate import Gate
 
 WEB = Path(__file__).parent / "web"
@@ -39,17 +53,11 @@ class _Page(StaticFiles):
         return response
 
 
-class _Api(FastAPI):
-    def openapi(self) -> dict[str, Any]:
-        """The gate checks keys before FastAPI sees a request, so its scheme is described here."""
-        description = super().openapi()
-        description["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
-        return description | {"security": [{"key": []}]}
-
-
 def create(laoyou: Laoyou) -> FastAPI:
-    # FastAPI's own docs pages load from a CDN, so they are off.
-    app = _Api(title="laoyou", version=version("laoyou"), docs_url=None, redoc_url=None)
+    # FastAPI's own docs pages load from a CDN, so they are off, and /docs is ours.
+    app = Described(
+        title="laoyou", description=ABOUT, version=version("laoyou"), docs_url=None, redoc_url=None
+    )
     app.state.laoyou = laoyou
     app.add_middleware(Gate, laoyou=laoyou)
     errors.install(app)
@@ -59,7 +67,7 @@ def create(laoyou: Laoyou) -> FastAPI:
     async def healthz() -> JSONResponse:
         return JSONResponse({"status": "ok"})
 
-    for module in (memory, search, chat, history, media, auth, users, devices, camera):
+    for module in (memory, search, proxy, chat, history, media, auth, users, devices, camera):
         app.include_router(module.router)
 
     @app.get("/api/models", tags=["service"])
@@ -79,5 +87,15 @@ def create(laoyou: Laoyou) -> FastAPI:
     async def console(request: Request) -> Response:
         return await page.get_response("console.html", request.scope)
 
+    @app.get("/docs", include_in_schema=False)
+    async def docs(request: Request) -> Response:
+        response = await page.get_response("docs.html", request.scope)
+        response.headers["Content-Security-Policy"] += (
+            "; img-src 'self' data:; style-src 'self' 'unsafe-inline'"
+        )
+        return response
+
+    app.router.routes.append(Route("/mcp", mcp.Endpoint(laoyou), methods=["POST"]))
+    app.mount("/web/swagger", _Page(packages=[("fastapi_offline", "static")]))
     app.mount("/web", page)
     return app

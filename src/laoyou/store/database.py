@@ -123,6 +123,12 @@ class Database:
         with self.write() as tx:
             settings.drop(tx, SCRUB_OWED, owed)
 
+    def fault(self) -> str | None:
+        """What SQLite finds wrong with the file. It reads all of it."""
+        with self.read() as tx:
+            verdict: str = tx.exec_driver_sql("PRAGMA quick_check(1)").scalar_one()
+        return None if verdict == "ok" else verdict
+
     def close(self) -> None:
         self.changes.close()
         self._engine.dispose()

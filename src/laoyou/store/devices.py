@@ -37,6 +37,11 @@ def change(tx: Tx, device: Device) -> None:
     announce(tx, TOPIC)
 
 
+def pass_on(tx: Tx, owner_id: str, heir_id: str | None) -> None:
+    if tx.execute(update(devices).where(devices.c.owner_id == owner_id).values(owner_id=heir_id)).rowcount:
+        announce(tx, TOPIC)
+
+
 def remove(tx: Tx, device_id: str) -> None:
     tx.execute(delete(devices).where(devices.c.device_id == device_id))
     announce(tx, TOPIC)

@@ -176,6 +176,11 @@ def by_id(tx: Tx, user: int, memory_id: str) -> Memory | None:
     return next(iter(_with_sources(tx, [row for row in rows if row.user == user])), None)
 
 
+def exists(tx: Tx, memory_id: str) -> bool:
+    """Anyone's."""
+    return tx.scalar(select(table.c.pk).where(table.c.memory_id == memory_id)) is not None
+
+
 def citing(tx: Tx, messages: Collection[int]) -> list[Memory]:
     cited = select(memory_sources.c.memory).where(memory_sources.c.message.in_(messages))
     return _with_sources(tx, tx.execute(select(table).where(table.c.pk.in_(cited))).all())

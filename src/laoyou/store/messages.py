@@ -15,17 +15,20 @@ from laoyou.store.database import Tx
 from laoyou.store.schema import chat_logs as log
 from laoyou.store.schema import localise, media, moments, offset_of
 
-SPOKEN = and_(log.c.role.in_(["user", "assistant"]), func.coalesce(log.c.kept, "all") != "")
+_ALOUD = ("user", "assistant")
+SPOKEN = and_(log.c.role.in_(_ALOUD), func.coalesce(log.c.kept, "all") != "")
 """Said by the person or the avatar, and not cleared: the only messages that reach a prompt."""
 
-_ADD = insert(log).on_conflict_do_nothing(["user", "message_id"]).returning(log.c.pk, log.c.stage, log.c.role)
+_ADD = insert(log).on_conflict_do_nothing(["user", "message_id"]).returning(log.c.pk, log.c.role, log.c.kept)
 _PREVIOUS = (
     select(log.c.conversation_id, log.c.at)
     .where(log.c.user == bindparam("user"), log.c.avatar_id == bindparam("avatar_id"))
-    .where(log.c.at <= bindparam("at"))
+    .where(log.c.at <= bindparam("at"), log.c.role != "given")
     .order_by(log.c.at.desc(), log.c.pk.desc())
     .limit(1)
 )
+_HELD_ALOUD = and_(log.c.role.in_(_ALOUD), ~log.c.replaced)
+_TAIL = _PREVIOUS.with_only_columns(log).where(_HELD_ALOUD).limit(bindparam("most"))
 
 
 def scope(user: int, avatar_id: str | None) -> ColumnElement[bool]:
@@ -47,6 +50,7 @@ def build(rows: Sequence[Row[Any]]) -> list[Message]:
             text=row.content if row.kept is None else row.kept,
             stage=Stage(row.stage),
             failures=row.failures,
+            replaced=row.replaced,
         )
         for row in rows
     ]
@@ -67,12 +71,13 @@ def add(tx: Tx, user: int, messages: Sequence[Message], held: Sequence[bool]) ->
             "stage": message.stage,
             "held": waits,
             "failures": 0,
+            "replaced": message.replaced,
             "kept": None if message.text == message.content != "" else message.text,
             "content": message.content,
         }
         for message, waits in zip(messages, held, strict=True)
     ]
-    added = sorted(pk for pk, stage, role in tx.execute(_ADD, rows) if stage == Stage.NEW and role != "file")
+    added = sorted(pk for pk, role, kept in tx.execute(_ADD, rows) if role in _ALOUD and kept != "")
     entries.add_messages(tx, user, added)
     return added
 
@@ -93,7 +98,10 @@ def following(tx: Tx, bond: Bond, message: Message) -> Message | None:
 def previous_turn(tx: Tx, bond: Bond, message: Message) -> Message | None:
     """The person's last message before this one, even if it has been forgotten."""
     before = tuple_(log.c.at, log.c.pk) < (message.at, message.pk)
-    return next(iter(_latest(tx, 1, scope(bond.user, bond.avatar_id), log.c.role == "user", before)), None)
+    return next(
+        iter(_latest(tx, 1, scope(bond.user, bond.avatar_id), log.c.role == "user", ~log.c.replaced, before)),
+        None,
+    )
 
 
 def last_heard(tx: Tx, bond: Bond, until: datetime) -> tuple[str, datetime] | None:
@@ -104,6 +112,12 @@ def last_heard(tx: Tx, bond: Bond, until: datetime) -> tuple[str, datetime] | No
 
 def by_id(tx: Tx, user: int, message_id: str) -> Message | None:
     return next(iter(_latest(tx, 1, log.c.user == user, log.c.message_id == message_id)), None)
+
+
+def taken(tx: Tx, user: int, message_ids: Collection[str]) -> set[str]:
+    return set(
+        tx.scalars(select(log.c.message_id).where(log.c.user == user, log.c.message_id.in_(message_ids)))
+    )
 
 
 def by_pks(tx: Tx, pks: Collection[int]) -> list[Message]:
@@ -120,6 +134,32 @@ def recent(tx: Tx, bond: Bond, limit: int, until: datetime) -> list[Message]:
     return _latest(tx, limit, scope(bond.user, bond.avatar_id), SPOKEN, log.c.at <= until)
 
 
+def tail(tx: Tx, bond: Bond, limit: int, until: datetime) -> list[Message]:
+    """The latest of the conversation as it was held, struck or not, oldest first."""
+    asked = {"user": bond.user, "avatar_id": bond.avatar_id, "at": until, "most": limit}
+    return build(tx.execute(_TAIL, asked).all())[::-1]
+
+
+def struck(tx: Tx, bond: Bond, limit: int) -> list[Message]:
+    """The latest that have lost anything, of as many as a client may still be sending."""
+    latest = (
+        select(log.c.pk).where(scope(bond.user, bond.avatar_id)).order_by(log.c.at.desc()).limit(25 * limit)
+    )
+    return _latest(tx, None, log.c.pk.in_(latest), log.c.kept.is_not(None), _HELD_ALOUD)
+
+
+def stands(tx: Tx, user: int, message_id: str) -> bool:
+    message = by_id(tx, user, message_id)
+    return message is not None and not message.replaced
+
+
+def mark_replaced(tx: Tx, user: int, pks: Collection[int]) -> None:
+    if pks:
+        values = {"replaced": True, "kept": "", "stage": Stage.EXTRACTED, "held": False}
+        tx.execute(update(log).where(log.c.pk.in_(pks)).values(values))
+        entries.remove_messages(tx, user, log.c.pk.in_(pks))
+
+
 def latest_turn(tx: Tx, bond: Bond) -> Message | None:
     return next(iter(_latest(tx, 1, scope(bond.user, bond.avatar_id), SPOKEN, log.c.role == "user")), None)
 
@@ -130,12 +170,17 @@ def conversation(tx: Tx, bond: Bond, conversation_id: str) -> list[Message]:
     return [message for message in found if message.avatar_id == bond.avatar_id]
 
 
-def page(tx: Tx, user: int, avatar_id: str | None, limit: int, cursor: str | None) -> Page[Message]:
+def page(
+    tx: Tx, user: int, avatar_id: str | None, limit: int, cursor: str | None, *, whole: bool = False
+) -> Page[Message]:
+    """`whole` adds the replaced turns and the facts that were given outright."""
+
     def with_files(rows: Sequence[Row[Any]]) -> list[Message]:
         files = sent_with(tx, [row.pk for row in rows])
         return [replace(m, media_ids=tuple(files[m.pk])) if m.pk in files else m for m in build(rows)]
 
     theirs = select(log).where(scope(user, avatar_id), log.c.role != "file")
+    theirs = theirs if whole else theirs.where(~log.c.replaced, log.c.role != "given")
     return paging.newest_first(tx, theirs, log, limit, cursor, with_files)
 
 

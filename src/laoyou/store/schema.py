@@ -126,6 +126,7 @@ devices = Table(
     _required("avatar_id", Text),
     _required("liveness", Text),
     _required("wait_for_tap", Boolean),
+    Column("owner_id", Text),
 )
 
 tokens = Table(
@@ -154,6 +155,7 @@ chat_logs = Table(
     _required("stage", Integer),
     _required("held", Boolean),
     _required("failures", Integer),
+    Column("replaced", Boolean, nullable=False, server_default="0"),  # by a client's retry
     Column("kept", Text),  # what is left of the content after a clear or a "forget"; null: all of it
     _required("content", Text),
     UniqueConstraint("user", "message_id"),

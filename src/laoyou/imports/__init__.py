@@ -1,0 +1,1 @@
+"""Other systems' files, read into rows. Nothing here writes."""
