@@ -89,6 +89,10 @@ def latency(people, data, llm):
                 history.append({"role": "assistant", "content": each[-1][1]})
                 times.append([milliseconds for milliseconds, _ in each])
                 time.sleep(PAUSE)
+            with client(origin, key) as api:
+                assert (
+                    api.get("/api/history/fetch?user_id=a&limit=2").json()["messages"][1]["content"] == line
+                )
             direct, relayed, ours = map(statistics.median, zip(*times, strict=True))
             print(
                 f"{name}: direct {direct:.1f} ms, a bare relay {relayed:.1f}, laoyou {ours:.1f}", flush=True

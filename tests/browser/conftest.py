@@ -12,7 +12,7 @@ expect.set_options(timeout=20_000)
 
 
 @pytest.fixture
-def browse(tmp_path):
+def browse(tmp_path, serve):  # so that the browser closes before the server does
     """Opens a link in Chromium, whose camera plays `frames` in a loop. Without them it has none."""
     names = (os.getenv("LAOYOU_TEST_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
     chromium = next(filter(None, map(shutil.which, names)), None)

@@ -62,8 +62,12 @@ def test_a_stream_passes_byte_for_byte_and_only_its_answer_is_kept(http, llm, sa
 @given(st.lists(st.integers(0, len(EVENTS)), max_size=12))
 def test_a_stream_is_overheard_wherever_it_is_cut(cuts):
     heard, edges = Overheard(), [0, *sorted(cuts), len(EVENTS)]
-    for start, end in pairwise(edges):
-        heard.stream(EVENTS[start:end])
+    early = b"".join(
+        chunk[: heard.stream(chunk)] for chunk in (EVENTS[start:end] for start, end in pairwise(edges))
+    )
+    assert "你".encode() in early
+    assert EVENTS.startswith(early)
+    assert b'"stop"}], "novel": 1}\r\n' not in early
     assert (heard.text, heard.is_whole) == ("你好", True)
 
 

@@ -196,6 +196,9 @@ def test_a_history_that_skips_nothing_replaces_nothing(lines, window, is_always_
     ]
     sent = [assistant(each[4:-1]) if each.startswith("AI: ") else user(each) for each in log]
     tail, now = dialogue(*log), FakeClock().now
-    assert not resending.replaced(asking([*sent[-window:], user("新的")]), tail, now)
+    assert not resending.Comparison(asking([*sent[-window:], user("新的")]), tail, now).replaced()
     if not is_always_the_same:
-        assert resending.replaced(asking([*sent[:-2][-window:], user("新的")]), tail, now) == tail[-2:]
+        assert (
+            resending.Comparison(asking([*sent[:-2][-window:], user("新的")]), tail, now).replaced()
+            == tail[-2:]
+        )

@@ -10,6 +10,7 @@ from laoyou.language.terms import tokens_in
 from laoyou.memory import block, recalled
 from laoyou.memory.block import Block
 from laoyou.memory.salience import Worth
+from laoyou.recall.question import asks
 from laoyou.recall.search import Found, Query
 from laoyou.store import entries, memories, users
 from laoyou.store.cache import Cache
@@ -65,8 +66,10 @@ class Contexts:
         """Leaves out the facts of the block, the `recent` messages, and the `links` of their files."""
         without = [*links, *(entries.of_memory(bond.user, pk) for pk in standing.facts)]
         without += [entries.of_message(bond.user, pk) for pk in recent]
-        is_chatter = tokens_in(text) <= SMALL_TALK_TOKENS and self._rooms.salience.judge(
-            [text], wait=False
-        ) == [Worth.CHATTER]
+        is_chatter = (
+            tokens_in(text) <= SMALL_TALK_TOKENS
+            and not asks(text)
+            and self._rooms.salience.judge([text], wait=False) == [Worth.CHATTER]
+        )
         query = Query(text, recalled.CANDIDATES, bond.avatar_id, None, zone, without, is_chatter)
         return self._rooms.recall.search(bond.user, query, self._rooms.clock())

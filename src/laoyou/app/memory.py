@@ -75,6 +75,7 @@ class Memories:
         rooms = self._rooms
         if job.kind == "index":
             indexing.read_some(rooms.db, job.bond.user, rooms.text_model.if_available(), rooms.clock())
+            rooms.recall.follow(job.bond.user)
         else:
             self._refresh(job.bond, refresh.ROUND if job.kind == "refresh" else refresh.LEAVING)
 

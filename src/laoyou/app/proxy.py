@@ -144,7 +144,8 @@ class Proxy:
         items = resending.without_forgotten(exchange.request["messages"], [*struck, *tail])
         exchange.request["messages"] = items
         language = language_of([asked.words], language_spoken(tail, rooms.settings.language))
-        in_view, own = resending.in_view(asked.earlier, tail), self._own(exchange, tail)
+        compared = resending.Comparison(asked, tail, exchange.at)
+        in_view, own = compared.in_view(), _own(exchange, compared)
         recent: list[Message] = []
         if not in_view:  # it keeps no history, or this person has only now sat down
             lately = [m for m in tail if m.text and m not in own and exchange.at - m.at <= CONVERSATION_GAP]
@@ -170,17 +171,6 @@ class Proxy:
         finally:
             search.cancel()
 
-    def _own(self, exchange: Exchange, tail: Sequence[Message]) -> Sequence[Message]:
-        """The stored turn that this request continues or takes the place of."""
-        asked, earlier = exchange.asked, [message for message in tail if message.at <= exchange.at]
-        find = resending.unanswered if asked.is_tool_round else resending.replaced
-        turn = find(asked, earlier, exchange.at) if asked.words else ()
-        return (
-            turn
-            if turn and turn[0].role == "user" and turn[0].id.rpartition("-")[0] == exchange.source
-            else ()
-        )
-
     def keep(self, exchange: Exchange) -> None:
         """Put what the person said on disk, once."""
         if exchange.user_id is not None and exchange.turn is None:
@@ -197,7 +187,8 @@ class Proxy:
             if user is None:
                 return None
             bond = Bond(user.pk, exchange.avatar_id)
-            own = self._own(exchange, messages.tail(tx, bond, resending.TAIL, exchange.at))
+            tail = messages.tail(tx, bond, resending.TAIL, exchange.at)
+            own = _own(exchange, resending.Comparison(asked, tail, exchange.at))
             said = own[0].id if own and asked.is_tool_round else None
             if asked.words and said is None:
                 pks = [message.pk for message in own]
@@ -226,6 +217,13 @@ class Proxy:
 
     def close(self) -> None:
         self._recalling.shutdown(cancel_futures=True)
+
+
+def _own(exchange: Exchange, compared: resending.Comparison) -> Sequence[Message]:
+    """The stored turn that this request continues or takes the place of."""
+    turn = compared.unanswered() if exchange.asked.is_tool_round else compared.replaced()
+    is_ours = turn and turn[0].role == "user" and turn[0].id.rpartition("-")[0] == exchange.source
+    return turn if is_ours and exchange.asked.words else ()
 
 
 def _is_called(user: User, name: str) -> bool:

@@ -1,6 +1,8 @@
 """The `laoyou` command. Each command imports what it needs, so that `--help` is quick."""
 
+import io
 import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -18,6 +20,12 @@ app = typer.Typer(
 )
 
 faces = typer.Typer(help="Face recognition.", no_args_is_help=True)
+
+
+@app.callback()
+def _any_console() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a code page may lack a character that someone wrote
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @app.command()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 from laoyou.domain.messages import Message
 from laoyou.history.requests import Asking, Item, in_turns, is_reply, words_of
@@ -17,7 +18,7 @@ STRUCK = "…"
 
 def pairs_in(text: str) -> frozenset[int]:
     bare = essence(text[:2_000]) or text
-    return frozenset(hash(bare[place : place + 2]) for place in range(max(len(bare) - 1, 1)))
+    return frozenset(map(hash, pairwise(bare))) or frozenset([hash(bare)])
 
 
 def is_from(theirs: frozenset[int], ours: frozenset[int]) -> bool:
@@ -32,8 +33,9 @@ class _Turn:
     messages: Sequence[Message] = ()
 
     def echoes(self, stored: "_Turn") -> bool:
-        is_same_reply = not self.reply or bool(stored.reply and is_from(self.reply, stored.reply))
-        return is_same_reply and self.said in ("", stored.said)
+        if self.said not in ("", stored.said):
+            return False
+        return not self.reply or bool(stored.reply and is_from(self.reply, stored.reply))
 
 
 def _stored(tail: Sequence[Message]) -> list[_Turn]:
@@ -69,31 +71,37 @@ def _agreeing(sent: Sequence[_Turn], stored: Sequence[_Turn]) -> int:
     return [*same, False].index(False)
 
 
-def unanswered(asked: Asking, tail: Sequence[Message], now: datetime) -> Sequence[Message]:
-    """The last turn, if it had these very words and never got a whole reply."""
-    last = _stored(tail)[-1].messages if tail else ()
-    is_same = (
-        last and last[0].role == "user" and last[0].content == asked.words and now - last[0].at < RETRY_WITHIN
-    )
-    return last if is_same and f"{last[0].id}:reply" not in [message.id for message in last] else ()
+class Comparison:
+    def __init__(self, asked: Asking, tail: Sequence[Message], now: datetime) -> None:
+        self._asked, self._now = asked, now
+        self._sent, self._stored = _sent(asked.earlier), _stored(tail)
 
+    def unanswered(self) -> Sequence[Message]:
+        """The last turn, if it had these very words and never got a whole reply."""
+        last = self._stored[-1].messages if self._stored else ()
+        if not last or (last[0].role, last[0].content) != ("user", self._asked.words):
+            return ()
+        is_answered = f"{last[0].id}:reply" in [message.id for message in last]
+        return () if is_answered or self._now - last[0].at >= RETRY_WITHIN else last
 
-def replaced(asked: Asking, tail: Sequence[Message], now: datetime) -> Sequence[Message]:
-    """The turn whose place this one takes: the history ends in a reply of ours, and skips what followed."""
-    sent, stored = _sent(asked.earlier), _stored(tail)
-    if sent and sent[-1].reply and _agreeing(sent, stored[:-1]) > _agreeing(sent, stored):
-        return stored[-1].messages
-    return unanswered(asked, tail, now)
+    def replaced(self) -> Sequence[Message]:
+        """The turn whose place this takes: the history ends in a reply of ours, and skips what followed."""
+        sent, stored = self._sent, self._stored
+        if sent and sent[-1].reply and _agreeing(sent, stored[:-1]) > _agreeing(sent, stored):
+            return stored[-1].messages
+        return self.unanswered()
 
-
-def in_view(earlier: Sequence[Item], tail: Sequence[Message]) -> list[Message]:
-    """The stored messages that the client is sending anyway."""
-    sent, stored = _sent(earlier), _stored(tail)
-    return [m for turn in stored if any(each.echoes(turn) for each in sent) for m in turn.messages]
+    def in_view(self) -> list[Message]:
+        """The stored messages that the client is sending anyway."""
+        return [
+            m for turn in self._stored if any(each.echoes(turn) for each in self._sent) for m in turn.messages
+        ]
 
 
 def without_forgotten(items: Sequence[Item], tail: Sequence[Message]) -> list[Item]:
     """A client goes on sending what the person has had struck."""
+    if all(message.text == message.content for message in tail):
+        return list(items)
     latest = {essence(message.content): message for message in tail if message.role == "user"}
     said = {bare: message.text for bare, message in latest.items() if message.text != message.content}
     replies = [(pairs_in(m.content), m.text) for m in tail if m.role == "assistant" and m.text != m.content]
@@ -104,6 +112,4 @@ def without_forgotten(items: Sequence[Item], tail: Sequence[Message]) -> list[It
         theirs = pairs_in(words_of(item)) if is_reply(item) else None
         return next((text for ours, text in replies if theirs and is_from(theirs, ours)), None)
 
-    if not (said or replies):
-        return list(items)
     return [item if (left := left_of(item)) is None else item | {"content": left or STRUCK} for item in items]

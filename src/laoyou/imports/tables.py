@@ -88,7 +88,8 @@ def _csv(text: str, is_header: Callable[[list[str]], bool]) -> Iterator[Record]:
     first, delimiter, names = next(headers, (0, ",", []))
     if not first:
         raise Invalid(
-            "There is no header row. Name the columns role and content, and if you have them user_id and at."
+            "This is not JSON, which begins with [ or {, and as CSV it has no header row. "
+            "Name the columns role and content, and if you have them user_id and at."
         )
     if twice := next((name for name in names if name and names.count(name) > 1), None):
         raise Invalid(f"Row {first} names the column {twice} twice. Keep one.")

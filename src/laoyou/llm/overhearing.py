@@ -16,13 +16,18 @@ class Overheard:
         self._calls_a_tool = False
         self.ending: str | None = None
 
-    def stream(self, chunk: bytes) -> None:
+    def stream(self, chunk: bytes) -> int:
+        """How much of the chunk comes before the line that ends the answer."""
+        place, before = -len(self._rest), 0 if self.ending else len(chunk)
         *lines, self._rest = (self._rest + chunk).split(b"\n")
-        for data in (line[5:].strip() for line in lines if line.startswith(b"data:")):
-            if data == b"[DONE]":
+        for line in lines:
+            if (data := line.removeprefix(b"data:").strip()) == b"[DONE]":
                 self.ending = self.ending or "stop"
-            else:
+            elif line.startswith(b"data:"):
                 self._read(data, "delta")
+            before = min(before, max(place, 0)) if self.ending else before
+            place += len(line) + 1
+        return before
 
     def whole(self, body: bytes) -> None:
         self._read(body, "message")

@@ -51,7 +51,9 @@ def is_question(sentence: str) -> bool:
 
 def only_asks(sentence: str) -> bool:
     """“I fly to Tokyo on Friday, any tips?” and “Can you remind me to…” tell something as well."""
-    *earlier, last = clauses(fold(sentence)) or [""]
+    if not _ENDS_ASKING.search(folded := fold(sentence)):
+        return False
+    *earlier, last = clauses(folded) or [""]
     asks = bool(_ENDS_ASKING.search(last)) and not _TELLING_BY_ASKING.search(last)
     return asks and all(len(terms(clause)) < 3 or is_question(clause) for clause in earlier)
 

@@ -27,23 +27,25 @@ class Recalled:
 
 def worth_telling(found: Found, said: str = "") -> Iterator[tuple[Result, str]]:
     """The results that tell something not yet `said`, each with the part of its text that does."""
-    question, said = found.question, essence(said)
-    for result in found.results:
-        if not result.relevant or (result.outdated and not question.about_the_past):
+    question, relevant = found.question, [result for result in found.results if result.relevant]
+    said, wanted = (essence(said), set(terms(question.topic))) if relevant else ("", set())
+    for result in relevant:
+        if result.outdated and not question.about_the_past:
             continue
         if result.role == "assistant" and not question.about_the_avatar:
             continue  # what it once guessed about the person must not come back as a memory
-        text = _excerpt(result.text, question.topic, said) if result.role or result.is_moment else result.text
+        text = _excerpt(result.text, wanted, said) if result.role or result.is_moment else result.text
         gist = essence(unquoted(timing.bare(text)))
         if gist not in said:
             said = f"{said} {gist}"
             yield result, text
 
 
-def _excerpt(text: str, topic: str, said: str) -> str:
-    wanted, parts = set(terms(topic)), sentences(text)
-    by_match = sorted(parts, key=lambda sentence: -len(wanted.intersection(terms(sentence))))
-    if by_match and essence(by_match[0]) in said and wanted.intersection(terms(by_match[0])):
+def _excerpt(text: str, wanted: set[str], said: str) -> str:
+    parts = sentences(text)
+    shared = {sentence: len(wanted.intersection(terms(sentence))) for sentence in parts}
+    by_match = sorted(parts, key=lambda sentence: -shared[sentence])
+    if by_match and shared[by_match[0]] and essence(by_match[0]) in said:
         return ""
     room, chosen = LINE_TOKENS, set[str]()
     for sentence in by_match[:MOST_LINES]:
@@ -57,16 +59,19 @@ def _excerpt(text: str, topic: str, said: str) -> str:
 
 def render(found: Found, block: Block, budget: int) -> Recalled:
     """With `block`, it keeps to the budget, and it repeats nothing that the block says."""
-    told = list(worth_telling(found, block.text))
-    language = language_of([block.text] if block.text else [text for _, text in told])
+    language = language_of(
+        [block.text] if block.text else [r.text[:200] for r in found.results if r.relevant]
+    )
     frame = [phrase("related" if block.text else "heading", language), phrase("related_footing", language)]
     room = budget - tokens_in("\n".join([block.text, *frame])) - 1
     lines: dict[str, Result] = {}
-    for result, text in told:
+    for result, text in worth_telling(found, block.text):
         line = _line(result, text, language)
-        if tokens_in(line) < room and len(lines) < MOST_LINES:
+        if tokens_in(line) < room:
             lines[line] = result
             room -= tokens_in(line) + 1
+        if len(lines) == MOST_LINES or room < LINE_TOKENS / 2:
+            break
     if not lines:
         return Recalled()
     in_order = sorted(lines, key=lambda line: lines[line].at)

@@ -57,6 +57,10 @@ class Question:
     """1 if it names one; -1 if it asks something else, or tells of oneself; 0 if it may describe one."""
 
 
+def asks(query: str) -> bool:
+    return bool(_ASKS.search(fold(query)))
+
+
 def parse(
     query: str, today: date, speakers: Mapping[tuple[Role | None, str | None], int], *, tells_nothing: bool
 ) -> Question:

@@ -76,6 +76,11 @@ class Recall:
         if len(index.pictures):
             self._imagination.if_soon()
 
+    def follow(self, user: int) -> None:
+        """Bring an index that is in use up to date, so that the next search need not."""
+        if user in self._indexes:
+            self.warm(user)
+
     def search(self, user: int, query: Query, now: datetime) -> Found:
         model, index = self._text_model.if_soon(), self._index(user)
         with index.lock, self._db.read() as tx:  # in this order, an index only ever moves forward

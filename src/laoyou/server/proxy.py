@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from laoyou.llm.relay import Upstream
 
 router = APIRouter(prefix="/v1", tags=["OpenAI's protocol"])
+HEAD_START_SECONDS = 0.01
+"""For the request to get on its way, before the write takes the interpreter."""
 MODES = ("on", "read", "off")
 _HEADERS = {
     "X-Laoyou-User": "With the operator's key: the person, in place of the body's `user`.",
@@ -94,18 +96,18 @@ class _UntilHangUp(Response):
 
 
 class _Conversing:
-    """What the person said is on disk before the first byte comes back, and the reply before its last."""
+    """What the person said is stored while the model thinks. The answer ends once both are on disk."""
 
     def __init__(self, proxy: Proxy, exchange: Exchange, request: Request) -> None:
         self._proxy, self._exchange, self._headers = proxy, exchange, request.headers
         self._heard, self._is_streaming = Overheard(), False
+        self._is_ending = asyncio.Event()
         self._finished: Awaitable[None] | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        self._kept = asyncio.ensure_future(run_in_threadpool(self._proxy.keep, self._exchange))
+        self._kept = asyncio.ensure_future(self._keep())
         try:
             async with self._proxy.relay.chat(self._exchange.request, self._headers) as upstream:
-                await asyncio.shield(self._kept)
                 if upstream.events:
                     await self._stream(upstream, send)
                 else:
@@ -117,6 +119,11 @@ class _Conversing:
             await send({"type": "http.response.body", "body": f"\n\n{event(describe(error))}".encode()})
         finally:
             await self._finish()
+
+    async def _keep(self) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._is_ending.wait(), HEAD_START_SECONDS)
+        await run_in_threadpool(self._proxy.keep, self._exchange)
 
     async def _whole(self, upstream: "Upstream") -> Response:
         self._require_listener()
@@ -135,10 +142,11 @@ class _Conversing:
         self._is_streaming = True
         while upstream.events and (chunk := await anext(upstream.events, None)) is not None:
             self._require_listener()
-            self._heard.stream(chunk)
-            if self._heard.ending:
+            before = self._heard.stream(chunk)
+            await send({"type": "http.response.body", "body": chunk[:before], "more_body": True})
+            if before < len(chunk):
                 await self._finish()
-            await send({"type": "http.response.body", "body": chunk, "more_body": True})
+                await send({"type": "http.response.body", "body": chunk[before:], "more_body": True})
         await self._finish()
         await send({"type": "http.response.body"})
 
@@ -154,6 +162,7 @@ class _Conversing:
             )
 
         heard = self._heard
+        self._is_ending.set()
         self._finished = self._finished or asyncio.ensure_future(store())
         await asyncio.shield(self._finished)
 

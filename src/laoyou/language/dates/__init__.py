@@ -24,6 +24,8 @@ _THROUGH = re.compile(r"\s*(?:到|至|~|-|—|–|to|through|until|till)\s*")
 _CLAUSE_END = re.compile(r"[,;。!?\n]|\.\s")
 _CLAUSE_CHARS = 60
 
+_LATIN = re.compile(r"[a-z]|\d[-/.]\d")
+
 
 @dataclass(frozen=True, slots=True)
 class When:
@@ -58,7 +60,7 @@ def mentioned(text: str, today: date, *, tense: Tense | None = None) -> list[Whe
 
 def _matches(text: str) -> list[tuple[re.Match[str], Rule]]:
     """From left to right, and of those that start together the longest first."""
-    rules = english.RULES if text.isascii() else chinese.RULES + english.RULES
+    rules = (*(() if text.isascii() else chinese.RULES), *(english.RULES if _LATIN.search(text) else ()))
     matches = [(match, rule) for rule in rules for match in rule.pattern.finditer(text)]
     return sorted(matches, key=lambda pair: (pair[0].start(), -pair[0].end()))
 
