@@ -248,3 +248,12 @@ def test_any_text_survives_a_spreadsheet(tmp_path_factory, texts, delimiter):
     (read,) = rows.read(path, rows.Hints("a")).rows.values()
     assert [message.content for message in read] == texts
     assert len({message.id for message in read}) == len(texts)
+
+
+def test_a_wish_to_forget_reaches_back_over_the_whole_log(move_in, monkeypatch):
+    monkeypatch.setattr("laoyou.app.imports.MESSAGES_AT_ONCE", 2)
+    monkeypatch.setattr("laoyou.store.messages.MOST_VARIABLES", 2)
+    lines = ["My locker code is 8842.", "Hello.", "Nice day.", "Please forget my locker code.", "Thanks."]
+    move_in("role,content\n" + "".join(f"user,{line}\n" for line in lines), "a")
+    assert "8842" not in str(move_in.store.memory.search("a", "locker code 8842"))
+    assert len(history(move_in.store)) == 5

@@ -138,9 +138,11 @@ def test_a_tool_s_result_for_the_one_before_is_dropped(kiosk, people, llm, said)
     kiosk.client.chat.completions.create(model="fake", messages=[user("查一下我的余额")])
     llm.distort = working
     kiosk.seat(people[1])
-    kiosk.ask([user("查一下我的余额"), calling, {"role": "tool", "content": "余额 52000"}])
-    assert "余额" not in llm.last_chat()
-    assert said(people[1].user.user_id) == []
+    kiosk.history += [user("查一下我的余额"), calling, {"role": "tool", "content": "余额 52000"}]
+    kiosk.history.append(assistant(kiosk.ask(kiosk.history)))
+    kiosk.say("你好")
+    assert "余额" not in str(llm.chats[1:])
+    assert said(people[1].user.user_id) == ["你好"]
 
 
 def test_a_restart_does_not_hand_the_history_on(kiosk, people, laoyou, llm, open_store, serve):

@@ -13,7 +13,10 @@ from laoyou.domain.limits import MESSAGES_AT_ONCE, check_label
 from laoyou.domain.messages import NewMessage
 from laoyou.domain.people import Bond
 from laoyou.imports import archives, rows
+from laoyou.memory import wishes
+from laoyou.memory.forgetting import Forgetting
 from laoyou.memory.salience import Worth
+from laoyou.memory.wishes import Wish
 from laoyou.recall import indexing
 from laoyou.store import messages, users
 from laoyou.store.database import Tx
@@ -48,18 +51,23 @@ class Imports:
         for name in ("user_id", "avatar_id"):
             if (label := getattr(given, name)) is not None:
                 check_label(name, label)
+        wished: list[_Wished] = []
         if zipfile.is_zipfile(path) or path.suffix.lower() == ".zip":
             with archives.opened(path) as archive:
                 user_id = user_id or archive.user_id
                 done = Imported([user_id], *restoring.restore(rooms, self._intake, archive, user_id))
         else:
-            done = self._take(rows.read(path, given))
+            done = self._take(rows.read(path, given), wished)
         for user in filter(None, map(rooms.find, done.user_ids)):
             while count := indexing.read_some(rooms.db, user.pk, None, rooms.clock()):
                 progress(count)
+        for bond, message_id, wish in wished:  # only now can the index find what earlier batches said of it
+            with rooms.db.write() as tx:
+                if said := messages.by_id(tx, bond.user, message_id):
+                    Forgetting(tx, rooms.recall, bond).grant(wish, said)
         return done
 
-    def _take(self, reading: rows.Reading) -> Imported:
+    def _take(self, reading: rows.Reading, wished: list["_Wished"]) -> Imported:
         rooms = self._rooms
         done = Imported(
             list(dict.fromkeys(user_id for user_id, _ in reading.rows)),
@@ -77,11 +85,22 @@ class Imports:
                     )
                     if said:
                         history.write(rooms, tx, bond, said, imported=True)
+                        wished += _wishes(bond, said) if len(theirs) > MESSAGES_AT_ONCE else ()
                     if facts:
                         history.give(rooms, tx, bond, facts, [worths[fact.content] for fact in facts])
                     done.messages, done.facts = done.messages + len(said), done.facts + len(facts)
         done.known -= done.messages + done.facts
         return done
+
+
+_Wished = tuple[Bond, str, Wish]
+
+
+def _wishes(bond: Bond, said: Sequence[NewMessage]) -> Iterator[_Wished]:
+    """Those that name what is to be forgotten."""
+    for row in said:
+        if row.role == "user" and (wish := wishes.find(row.content)) and wish.about:
+            yield bond, row.id or "", wish
 
 
 def _fresh(tx: Tx, bond: Bond, theirs: Sequence[NewMessage]) -> Iterator[list[NewMessage]]:

@@ -45,7 +45,7 @@ class Exchange:
 
     request: dict[str, Any]
     sent: Sequence[Item]
-    """Its messages as they came."""
+    """Its messages, less anyone else's, and before memory joins them."""
     asked: Asking
     at: datetime
     user_id: str | None = None
@@ -125,7 +125,7 @@ class Proxy:
         exchange.tenure = self._tenures.of(device_id, who)
         if self._tenures.is_shared(device_id, who):
             newcomer = {"role": "user", "content": phrase("sat_down", rooms.settings.language)}
-            own = exchange.request["messages"] = exchange.tenure.own(exchange.sent, newcomer)
+            own = exchange.sent = exchange.request["messages"] = exchange.tenure.own(exchange.sent, newcomer)
             exchange.asked = requests.asking([item for item in own if item is not newcomer])
         exchange.avatar_id, exchange.source = device.avatar_id, f"relay-{device_id[:8]}"
         if user:

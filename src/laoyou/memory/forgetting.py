@@ -187,18 +187,15 @@ class Forgetting:
         for fact in facts:
             self.memory(fact)
         named = topics.named_in(about)
-        spoken += [
-            m
-            for m in messages.by_pks(self._tx, [u.pk for u in progress.unread(self._tx, self._bond)])
-            if named
-        ]
+        if named:
+            spoken += messages.by_pks(self._tx, [each.pk for each in progress.unread(self._tx, self._bond)])
 
         def says_it(sentence: str) -> bool:
             topic = topics.of(sentence, said.at.date()) if named else None
             return share(wanted, words_in(sentence)) >= SAYS_IT or bool(topic and topic.name in named)
 
         struck = [self._strike(m.pk, says_it) for m in spoken if (m.at, m.pk) < (said.at, said.pk)]
-        return any([self._in_files(wanted), *facts, *struck])
+        return any([self._in_files(wanted, said.at), *facts, *struck])
 
     def _versions(self, memory: Memory) -> list[Memory]:
         while memory.ending == "refined" and memory.replaced_by:
@@ -230,9 +227,11 @@ class Forgetting:
             ]
         )
 
-    def _in_files(self, wanted: frozenset[str]) -> bool:
+    def _in_files(self, wanted: frozenset[str], until: datetime | None = None) -> bool:
         found = moments.by_pks(self._tx, self._found(wanted, 1 / 3)[2])
         struck = [moment for moment in found if share(wanted, words_in(moment.text)) >= SAYS_IT]
+        if until:  # an imported wish may be older than the file
+            struck = [m for m in struck if (file := media.by_pk(self._tx, m.media)) and file.at <= until]
         self.moments(struck)
         return bool(struck)
 

@@ -15,6 +15,8 @@ from laoyou.store.database import Tx
 from laoyou.store.schema import chat_logs as log
 from laoyou.store.schema import localise, media, moments, offset_of
 
+MOST_VARIABLES = 30_000
+"""SQLite, as it is usually built, takes no more in one statement."""
 _ALOUD = ("user", "assistant")
 SPOKEN = and_(log.c.role.in_(_ALOUD), func.coalesce(log.c.kept, "all") != "")
 """Said by the person or the avatar, and not cleared: the only messages that reach a prompt."""
@@ -121,7 +123,11 @@ def taken(tx: Tx, user: int, message_ids: Collection[str]) -> set[str]:
 
 
 def by_pks(tx: Tx, pks: Collection[int]) -> list[Message]:
-    return build(tx.execute(select(log).where(log.c.pk.in_(pks)).order_by(log.c.at, log.c.pk)).all())
+    """In the order in which they were said."""
+    every, some = list(pks), select(log).where(log.c.pk.in_(bindparam("pks", expanding=True)))
+    parts = (every[start : start + MOST_VARIABLES] for start in range(0, len(every), MOST_VARIABLES))
+    rows = [row for part in parts for row in tx.execute(some, {"pks": part})]
+    return build(sorted(rows, key=lambda row: (row.at, row.pk)))
 
 
 def _latest(tx: Tx, limit: int | None, *conditions: ColumnElement[bool]) -> list[Message]:
