@@ -143,7 +143,7 @@ def test_registration_the_challenge_and_a_change_of_person(browse, kiosk, serve,
     store = open_store(clock=local_now, **llm.settings)
     pictures = {str(name): b64encode(frame(head)).decode() for name, head in (TURNING | {"li": LI}).items()}
     page = browse(kiosk(serve(store), liveness="challenge"), script=FOLLOWER % json.dumps(pictures))
-    expect(page.locator("#verdict")).to_contain_text("请把头转向")
+    page.wait_for_function("() => document.querySelector('#verdict').textContent.includes('请把头转向')")
     page.locator("#name").fill("老张")
     page.locator("#consent").check()
     page.get_by_role("button", name="记住我").click()

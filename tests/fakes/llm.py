@@ -3,6 +3,8 @@ import threading
 
 from tests.fakes.loopback import Loopback
 
+USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
+
 
 class FakeModel(Loopback):
     """An OpenAI-compatible endpoint. It extracts each of `facts` whose cue is among the new messages."""
@@ -60,9 +62,7 @@ class FakeModel(Loopback):
             send_stream(http, [answer[start : start + 3] for start in range(0, len(answer), 3)], self.ending)
         else:
             choice = {"message": {"role": "assistant", "content": answer}, "finish_reason": self.ending}
-            send_json(
-                http, 200, {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 10}}
-            )
+            send_json(http, 200, {"choices": [choice], "usage": USAGE})
 
 
 def send_json(http, status, body):
@@ -74,8 +74,10 @@ def send_stream(http, pieces, ending):
     http.start(200, Content_Type="text/event-stream")
     http.wfile.write(b": keep-alive\n\n")
     for piece in pieces:
-        http.wfile.write(f"data: {json.dumps({'choices': [{'delta': {'content': piece}}]})}\n\n".encode())
+        http.wfile.write(
+            f"data: {json.dumps({'id': '1', 'choices': [{'delta': {'content': piece}}]})}\n\n".encode()
+        )
     if ending:
-        for chunk in ({"choices": [{"delta": {}, "finish_reason": ending}]}, {"choices": [], "usage": {}}):
-            http.wfile.write(f"data: {json.dumps(chunk)}\n\n".encode())
+        for chunk in ({"choices": [{"delta": {}, "finish_reason": ending}]}, {"choices": [], "usage": USAGE}):
+            http.wfile.write(f"data: {json.dumps(chunk | {'id': '1'})}\n\n".encode())
         http.wfile.write(b"data: [DONE]\n\n")

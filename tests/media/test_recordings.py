@@ -1,5 +1,7 @@
 import json
+from functools import partial
 from itertools import pairwise
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -222,3 +224,16 @@ def test_sentiment_has_the_sign_of_the_words(text_model):
         "It is in room four.": 0,
     }
     assert {text: np.sign(judge(text)) for text in signs} == signs
+
+
+@pytest.mark.parametrize("language", ["zh", "en"])
+def test_a_model_that_will_not_stop_runs_out_of_room_and_does_not_crash(studio, need, monkeypatch, language):
+    need("speech")
+    speech = studio._speech.get()
+    engine, end = speech._model.model, speech._model.hf_tokenizer.token_to_id("<|endoftext|>")
+    endless = Mock(wraps=engine, is_multilingual=True, device=engine.device, device_index=engine.device_index)
+    endless.generate = partial(engine.generate, suppress_tokens=[-1, end])
+    monkeypatch.setattr(speech._model, "model", endless)
+    monkeypatch.setattr(speech, "_language", lambda _: language)
+    (words,) = speech.hear([[np.tile(spoken(*LINES[0]), 4)]])
+    assert all(0 <= word.start <= word.end < 30 for word in words)

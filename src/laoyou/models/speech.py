@@ -23,6 +23,8 @@ SURELY_ANOTHER = 0.9
 LOOPING = 2.4
 """How well a transcript compresses once the model has got stuck repeating itself."""
 SILENT, UNSURE = 0.6, -1.0
+ALIGNING_TOKENS = 8
+"""The room that aligning needs, among the decoder's 448 positions."""
 _UNSTUCK = {"beam_size": 1, "no_repeat_ngram_size": 4, "repetition_penalty": 1.2}
 _PROMPTS = {"zh": "以下是普通话的句子，使用简体中文。"}
 
@@ -97,7 +99,8 @@ class SpeechModel:
         results = model.model.generate(
             StorageView.from_array(np.concatenate(encoded)),
             [prompt] * len(encoded),
-            max_length=2 * model.max_length,
+            max_length=2
+            * (model.max_length - len(prompt) - ALIGNING_TOKENS),  # it writes half of this at most
             return_scores=True,
             return_no_speech_prob=True,
             **options,
