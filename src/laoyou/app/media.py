@@ -21,8 +21,7 @@ from laoyou.domain.messages import NewMessage, Page
 from laoyou.domain.people import DEFAULT_AVATAR, Bond
 from laoyou.history import log
 from laoyou.memory.forgetting import Forgetting
-from laoyou.store import blobs, jobs, media, memories, messages, moments, users, voices
-from laoyou.store.blobs import Blob
+from laoyou.store import jobs, media, memories, messages, moments, users, voices
 from laoyou.store.database import Tx
 
 File = str | Path | bytes | IO[bytes]
@@ -92,7 +91,7 @@ class Files:
                     at,
                 )
                 kept = self._keep(
-                    tx, replace(new, duration=found.duration, speakers=speakers, encoding=encoding), blob
+                    tx, replace(new, duration=found.duration, speakers=speakers, encoding=encoding)
                 )
                 users.saw(tx, user, rooms.clock())
                 if context.strip():
@@ -105,15 +104,13 @@ class Files:
                     )
         return kept.id
 
-    def _keep(self, tx: Tx, new: Media, blob: Blob) -> Media:
+    def _keep(self, tx: Tx, new: Media) -> Media:
         twins = media.with_content(tx, new.user, new.sha256)
         old = next((twin for twin in twins if twin.avatar_id == new.avatar_id), None)
         if old is None:
             if media.count_waiting(tx, new.user) >= WAITING_FILES:
                 raise TooOften(f"{WAITING_FILES:,} of this person's files wait to be read. Send more later.")
-            if not twins:
-                blobs.hold(tx, blob.name)
-            media.add(tx, replace(new, blob=twins[0].blob if twins else blob.name))
+            media.add(tx, new)
         else:
             hints = {"speakers": new.speakers or old.speakers, "encoding": new.encoding or old.encoding}
             if not (

@@ -15,7 +15,7 @@ from laoyou.domain.people import Bond, User
 from laoyou.imports.archives import Archive, File
 from laoyou.memory import shown, topics
 from laoyou.memory.keeping import digest
-from laoyou.store import blobs, jobs, media, memories, messages, moments, users
+from laoyou.store import jobs, media, memories, messages, moments, users
 from laoyou.store.blobs import Blob
 from laoyou.store.database import Tx
 
@@ -62,10 +62,7 @@ class _Restoring:
         if twin := next((twin for twin in twins if twin.avatar_id == was.avatar_id), None):
             self._files[was.id] = twin
             return False
-        if not twins:
-            blobs.hold(tx, blob.name)
         media_id = self._own(was.id) if media.by_id(tx, was.id) else was.id
-        name = twins[0].blob if twins else blob.name
         new = Media(
             media_id,
             self._user.pk,
@@ -75,7 +72,7 @@ class _Restoring:
             was.name,
             blob.size,
             blob.sha256,
-            name,
+            blob.name,
             was.at,
         )
         media.add(

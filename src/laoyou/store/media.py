@@ -10,14 +10,13 @@ from laoyou.domain.media import Media, MediaKind, Work
 from laoyou.domain.messages import Page
 from laoyou.store import blobs, entries, moments, paging
 from laoyou.store.database import Tx
-from laoyou.store.schema import localise, media, offset_of
+from laoyou.store.schema import localise, media, offset_of, owned
 
 _AS_THEY_ARE = [field.name for field in fields(Media) if field.name not in ("id", "at", "skipped", "pk")]
 
 
 def _scope(user: int, avatar_id: str | None, kind: MediaKind | None = None) -> ColumnElement[bool]:
-    wanted = {"user": user, "avatar_id": avatar_id, "kind": kind}
-    return and_(*(media.c[name] == value for name, value in wanted.items() if value is not None))
+    return owned(media, user, avatar_id=avatar_id, kind=kind)
 
 
 def _build(rows: Sequence[Row[Any]]) -> list[Media]:
@@ -38,7 +37,12 @@ def _all(tx: Tx, *conditions: ColumnElement[bool], limit: int | None = None) -> 
 
 
 def add(tx: Tx, file: Media) -> None:
+    """Its blob is held, unless the person has this content already: then that blob is shared."""
     values = {name: getattr(file, name) for name in _AS_THEY_ARE}
+    if twins := with_content(tx, file.user, file.sha256):
+        values["blob"] = twins[0].blob
+    else:
+        blobs.hold(tx, file.blob)
     tx.execute(insert(media), values | {"media_id": file.id, "at": file.at, "utc_offset": offset_of(file.at)})
 
 
@@ -82,10 +86,9 @@ def owners_of_incomplete(tx: Tx) -> list[int]:
     return list(tx.scalars(select(media.c.user).where(_INCOMPLETE).distinct()))
 
 
-def amend(tx: Tx, file: Media, **values: object) -> bool:
-    """False if it has been deleted."""
+def amend(tx: Tx, file: Media, **values: object) -> None:
     values |= {"skipped": None} if values.get("skipped") == {} else {}
-    return bool(tx.execute(update(media).where(media.c.pk == file.pk).values(values)).rowcount)
+    tx.execute(update(media).where(media.c.pk == file.pk).values(values))
 
 
 def conceal(tx: Tx, file: Media) -> None:

@@ -15,15 +15,14 @@ from laoyou.domain.people import Bond
 from laoyou.store import entries, paging, users
 from laoyou.store.changes import announce
 from laoyou.store.database import Tx
-from laoyou.store.schema import chat_logs, localise, memory_sources, offset_of
+from laoyou.store.schema import chat_logs, localise, memory_sources, offset_of, owned
 from laoyou.store.schema import user_memories as table
 
 _CURRENT = table.c.until.is_(None)
 
 
 def scope(user: int, avatar_id: str | None = None, kind: Kind | None = None) -> ColumnElement[bool]:
-    wanted = {"user": user, "avatar_id": avatar_id, "kind": kind}
-    return and_(*(table.c[name] == value for name, value in wanted.items() if value is not None))
+    return owned(table, user, avatar_id=avatar_id, kind=kind)
 
 
 def _memory(row: Row[Any], sources: Sequence[Source] = ()) -> Memory:

@@ -13,7 +13,7 @@ from laoyou.domain.people import Bond
 from laoyou.store import entries, paging, schema
 from laoyou.store.database import Tx
 from laoyou.store.schema import chat_logs as log
-from laoyou.store.schema import localise, media, moments, offset_of
+from laoyou.store.schema import localise, media, moments, offset_of, owned
 
 MOST_VARIABLES = 30_000
 """SQLite, as it is usually built, takes no more in one statement."""
@@ -34,8 +34,7 @@ _TAIL = _PREVIOUS.with_only_columns(log).where(_HELD_ALOUD).limit(bindparam("mos
 
 
 def scope(user: int, avatar_id: str | None) -> ColumnElement[bool]:
-    theirs = log.c.user == user
-    return theirs if avatar_id is None else and_(theirs, log.c.avatar_id == avatar_id)
+    return owned(log, user, avatar_id=avatar_id)
 
 
 def build(rows: Sequence[Row[Any]]) -> list[Message]:

@@ -8,6 +8,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    ColumnElement,
     Dialect,
     Float,
     ForeignKey,
@@ -19,6 +20,7 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
+    and_,
     text,
 )
 
@@ -46,6 +48,12 @@ def offset_of(at: datetime) -> int:
 
 def localise(at: datetime, offset: int) -> datetime:
     return at.astimezone(timezone(timedelta(seconds=offset)))
+
+
+def owned(table: Table, user: int, **narrower: str | None) -> ColumnElement[bool]:
+    """One person's rows, narrowed by each column whose value is not None."""
+    given = (table.c[name] == value for name, value in narrower.items() if value is not None)
+    return and_(table.c.user == user, *given)
 
 
 def _owner(*, primary_key: bool = False) -> Column[int]:
